@@ -1,0 +1,31 @@
+"""Fast, trustworthy Naive Bayes.
+
+Names load on first use, so the command line never pays for a library it does not need.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from plainbayes.errors import DataNote as DataNote
+    from plainbayes.errors import InputError as InputError
+
+_HOMES = {
+    "DataNote": "errors",
+    "InputError": "errors",
+}
+
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        return import_module("importlib.metadata").version(__name__)
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    value = globals()[name] = getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    return value
+
+
+def __dir__() -> list[str]:
+    return sorted(_HOMES)

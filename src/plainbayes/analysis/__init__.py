@@ -1,0 +1,1 @@
+"""Evaluation, comparison, sweeps, profiles, plots and the HTML report."""

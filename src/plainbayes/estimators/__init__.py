@@ -1,0 +1,1 @@
+"""The scikit-learn classes: parameters and fitted attributes, with no mathematics."""

@@ -1,0 +1,1 @@
+"""One file per distribution: its additive statistics, its smoothing and its score terms."""

@@ -1,0 +1,34 @@
+"""Writing a file so that it is either whole or as it was."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+
+@contextmanager
+def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
+    """A temporary file beside `path` that takes its place only if the block ends without an error."""
+    given = Path(path)
+    if given.exists() and not given.is_file():  # a device or a pipe must not be renamed over
+        with given.open("wb") as file:
+            yield file
+        return
+    target = given.resolve()  # through a link, so that the link survives
+    temporary = target.with_name(f".{target.name[:40]}.{os.urandom(4).hex()}.tmp")
+    try:
+        with temporary.open("xb") as file:
+            if target.exists():
+                shutil.copymode(target, temporary)
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        temporary.replace(target)
+    except OSError as error:
+        if error.filename == str(temporary):
+            error.filename, error.filename2 = str(given), None
+        raise
+    finally:
+        temporary.unlink(missing_ok=True)

@@ -1,0 +1,1 @@
+"""From the user's input, through features and families, to one posterior."""

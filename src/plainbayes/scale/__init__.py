@@ -1,0 +1,1 @@
+"""Fitting over batches and over Dask collections: a thin map and merge."""

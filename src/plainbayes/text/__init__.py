@@ -1,0 +1,1 @@
+"""Tokens and vocabulary: from UTF-8 bytes to sparse counts."""
