@@ -9,8 +9,10 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from plainbayes.errors import DataNote as DataNote
     from plainbayes.errors import InputError as InputError
+    from plainbayes.estimators.count_vectorizer import CountVectorizer as CountVectorizer
 
 _HOMES = {
+    "CountVectorizer": "estimators.count_vectorizer",
     "DataNote": "errors",
     "InputError": "errors",
 }

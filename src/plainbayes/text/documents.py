@@ -23,13 +23,13 @@ def iterate(documents: Any) -> Iterable[Any]:
         raise InputError(
             "Iterable over raw text documents expected, string object received. Put it in a list: [text]."
         )
-    library = type(documents).__module__.partition(".")[0]
-    if hasattr(type(documents), "columns") or (library == "pandas" and getattr(documents, "ndim", 1) > 1):
+    if hasattr(type(documents), "columns"):
         raise InputError(
             'Expected one column of documents, not a table. Pass frame["text"], not frame[["text"]]; '
             'in a ColumnTransformer, name the column as "text", not ["text"].'
         )
-    if library not in ("pandas", "polars") or not hasattr(documents, "to_numpy"):
+    library = type(documents).__module__.partition(".")[0]
+    if library not in ("pandas", "polars", "pyarrow") or not hasattr(documents, "to_numpy"):
         return documents  # type: ignore[no-any-return]
     # Columns iterate slowly, and converting one whole would copy the corpus.
     starts = range(0, len(documents), _COLUMN_SLICE)
@@ -49,9 +49,10 @@ def is_missing(value: object) -> bool:
 def not_text(value: object, row: int) -> InputError:
     """The error for a document that is no string."""
     if is_missing(value):
+        shown = "np.nan" if isinstance(value, float) else value
         return InputError(
-            f"The document in row {row} (counting from 0) is missing: {quoted(value)} is an invalid document. "
-            'Drop the row, or fill it with "".'
+            f"The document in row {row} (counting from 0) is missing: {shown} is an invalid document, "
+            'expected byte or unicode string. Drop the row, or fill it with "".'
         )
     shown = f"an array of shape {value.shape}" if isinstance(value, np.ndarray) else quoted(value)
     return InputError(
