@@ -10,11 +10,13 @@ if TYPE_CHECKING:
     from plainbayes.errors import DataNote as DataNote
     from plainbayes.errors import InputError as InputError
     from plainbayes.estimators.count_vectorizer import CountVectorizer as CountVectorizer
+    from plainbayes.files.source import read_table as read_table
 
 _HOMES = {
     "CountVectorizer": "estimators.count_vectorizer",
     "DataNote": "errors",
     "InputError": "errors",
+    "read_table": "files.source",
 }
 
 __all__ = list(_HOMES)

@@ -1,0 +1,1 @@
+"""From cells as written to numbers, dates and categories."""

@@ -1,0 +1,152 @@
+"""CSV, TSV and other delimited text."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator
+from itertools import chain, islice, pairwise
+
+import polars as pl
+
+from plainbayes.errors import InputError, quoted
+from plainbayes.files.cells.numbers import find_decimal_mark
+from plainbayes.files.formats.decoding import TextFile
+from plainbayes.files.formats.grid import HEAD_ROWS, Grid
+from plainbayes.files.formats.part import Batches, Notes
+from plainbayes.files.formats.quoting import Quoting
+from plainbayes.files.options import ReadOptions, check_cell
+
+_HEAD_BYTES = 1 << 17
+_WHOLE_LINES = "\x1f"  # the separator of a file with one column: a character that text does not have
+# The comma comes last because it is also a decimal mark.
+_SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma", " ": "space"}
+
+
+class Delimited(Grid):
+    def __init__(self, file: TextFile, options: ReadOptions, known: Collection[str]) -> None:
+        super().__init__(file.name, file.size)
+        self._file = file
+        self._separator = options.separator or self._find_separator()
+        head, rows, ends = self._head()
+        if not options.separator and _is_one_column(rows):
+            self._separator = _WHOLE_LINES
+            head, rows, ends = self._head()
+        kind = _SEPARATORS.get(self._separator, quoted(self._separator))
+        self._layout = "one column of text" if self._separator == _WHOLE_LINES else f"{kind}-separated"
+        start = self.find_table(rows, options.header, known)
+        self._lines_above = head.count(b"\n", 0, ends[start - 1]) if start else 0
+        self.decimal = options.decimal or find_decimal_mark(chain.from_iterable(rows[start:]))
+        if self.decimal is None and self._separator == ",":
+            self.decimal = "."
+
+    def describe(self) -> list[str]:
+        mark = {",": ["decimal comma"], ".": ["decimal point"], None: []}[self.decimal]
+        return [self._layout, *self._file.facts, *self.facts, *mark]
+
+    def batches(self, positions: list[int], notes: Notes) -> Batches:
+        quoting = Quoting(self._separator, self.width)
+        line = self._lines_above + 1
+        for data, final, share in self._whole_rows(quoting, skip=self._lines_above):
+            grid = self._parse(data, quoting, line, notes)
+            line += data.count(b"\n") if b'"' in data else grid.height
+            yield self.data_of(grid, positions, final, notes), share
+
+    def _find_separator(self) -> str:
+        """One call of `csv.Sniffer`, which is shown only which separators each line has outside quotes."""
+        start = self._file.start().decode(errors="replace")
+        if declared := re.match(r'"?sep=([\t;|,])"?\r?\n', start):  # as Excel reads it
+            return declared[1]
+        lines = re.sub(r'(?<![^\t;|, \n])"[^"]*+"', "0", start).split("\n")[:50]
+        found = ["".join(sep for sep in "\t;|," if sep in line) for line in lines]
+        if not any(found):
+            found = [" " for line in lines if re.search(r"\d +-?\d\S* +\S", line)]
+        sniffer = csv.Sniffer()
+        sniffer.preferred = list(_SEPARATORS)
+        try:
+            return sniffer.sniff("\n".join(filter(None, found)), "".join(_SEPARATORS)).delimiter
+        except csv.Error:
+            if found and found[0] not in ("", ","):
+                raise InputError(f"The separator of {self.name} is unclear. Give it with --sep.") from None
+            return ","
+
+    def _head(self) -> tuple[bytes, list[list[str]], list[int]]:
+        """The start of the file, the cells of its rows, and where each row ends."""
+        quoting, head = Quoting(self._separator), b""
+        for data, _, _ in self._whole_rows(quoting, size=_HEAD_BYTES):
+            head += data
+            if head.count(b"\n") > 10 and (len(head) > 32 * _HEAD_BYTES or head.count(b"\n") > HEAD_ROWS):
+                break
+            if len(head) > 128 * _HEAD_BYTES:
+                break
+        rows, ends, cells = [], [], 0
+        for row, end in islice(quoting.rows(head), HEAD_ROWS):
+            rows.append([cell[:1000].decode(errors="ignore") for cell in row])
+            ends.append(end)
+            cells += len(row)
+            if cells > 20_000 and len(rows) > 10:
+                break
+        return head, rows, ends
+
+    def _whole_rows(
+        self, quoting: Quoting, skip: int = 0, size: int | None = None
+    ) -> Iterator[tuple[bytes, bool, float]]:
+        """Runs of whole rows after `skip` lines, with whether each is the last and the share read."""
+        rest, waiting = b"", []
+        for (block, share), following in pairwise(chain(self._file.blocks(size), [(b"", 1.0)])):
+            final = not following[0]
+            waiting.append(block)
+            if not final and sum(map(len, waiting)) < min(len(rest), 16 << 20):
+                continue  # a long row is looked at again only after it has doubled
+            data, waiting = b"".join([rest, *waiting]), []
+            if final and not data.endswith(b"\n"):
+                data += b"\n"
+            if b"\r" in data:
+                data = data.replace(b"\r\n", b"\n")
+            if self._separator == " ":
+                data = re.sub(rb'("[^"\n]*+")|(?<![^ \n]) ++| ++(?=\n)', rb"\1", data)
+            while skip and b"\n" in data:
+                data, skip = data[data.index(b"\n") + 1 :], skip - 1
+            try:
+                rows, rest = quoting.split(data, final)
+            except pl.exceptions.PolarsError:
+                raise self._file.undecodable() from None
+            check_cell(self.name, len(rest))
+            if rows:
+                yield rows, final, share
+
+    def _parse(self, data: bytes, quoting: Quoting, line: int, notes: Notes) -> pl.DataFrame:
+        # The made-up header also stops Polars from taking the first bytes for a compressed stream.
+        header = self._separator.join(f'"{place}"' for place in range(self.width)).encode() + b"\n"
+        try:
+            grid = pl.read_csv(header + data, separator=self._separator, infer_schema=False)
+        except pl.exceptions.ComputeError as error:
+            if "utf-8" in str(error).lower():
+                raise self._file.undecodable() from None
+            for cells, end in quoting.rows(data):
+                if any(cell.strip() for cell in cells[self.width :]):
+                    raise self._too_long(line + data.count(b"\n", 0, end - 1), len(cells)) from None
+            grid = pl.read_csv(
+                header + data, separator=self._separator, infer_schema=False, truncate_ragged_lines=True
+            )
+        unfilled = grid.to_series(-1).null_count()
+        if unfilled and 1 < len(self.columns) == self.width:
+            short = unfilled - data.count(quoting.separator + b"\n")
+            if short > 0:
+                blank = len(re.findall(rb"\n(?= *+\n)", b"\n" + data))
+                notes["Rows with too few cells, filled with gaps"] += max(short - blank, 0)
+        return grid
+
+    def _too_long(self, line: int, cells: int) -> InputError:
+        return InputError(
+            f"Line {line:,} of {self.name} has {cells:,} cells, but the table has {self.width:,} columns. "
+            f"Put quotes around cells that hold {quoted(self._separator)}, or give the separator with --sep."
+        )
+
+
+def _is_one_column(rows: list[list[str]]) -> bool:
+    """Whether the separator is only punctuation: the first line lacks it, and the others do not agree."""
+    widths = [len(row) for row in rows if any(cell.strip() for cell in row)]
+    if not widths:
+        return False
+    lines, usual = max((count, width) for width, count in Counter(widths[1:] or widths).items())
+    return min(widths[0], usual) == 1 and (usual == 1 or lines < 0.6 * (len(widths) - 1))

@@ -1,0 +1,71 @@
+"""One sheet of a workbook."""
+
+import zipfile
+from collections.abc import Collection
+from pathlib import Path
+
+import fastexcel
+import polars as pl
+
+from plainbayes.errors import InputError, listed, quoted, suggestion
+from plainbayes.files import options as limits
+from plainbayes.files.formats.grid import HEAD_ROWS, Grid
+from plainbayes.files.formats.part import Batches, Notes, reading
+from plainbayes.files.options import ReadOptions
+
+
+class Sheet(Grid):
+    def __init__(self, path: Path, name: str, options: ReadOptions, known: Collection[str]) -> None:
+        super().__init__(name, path.stat().st_size)
+        if zipfile.is_zipfile(path):
+            _check_archive(path, name)
+        with reading(name, fastexcel.FastExcelError):
+            book = fastexcel.read_excel(path.read_bytes())
+            sheet = self._choose(book, options.sheet)
+            grid = sheet.to_polars()
+            numbers = book.load_sheet(sheet.name, header_row=None, dtypes="float").to_polars()
+        self.facts.append(f"Excel, sheet {quoted(sheet.name)}")
+        grid = pl.DataFrame(map(_in_full, grid.get_columns(), numbers.get_columns()))
+        start = self.find_table(
+            list(map(list, grid.head(HEAD_ROWS).fill_null("").rows())), options.header, known
+        )
+        self._grid = grid.slice(start)
+
+    def batches(self, positions: list[int], notes: Notes) -> Batches:
+        yield self.data_of(self._grid, positions, True, notes), 1.0
+
+    def _choose(self, book: fastexcel.ExcelReader, wanted: str | int | None) -> fastexcel.ExcelSheet:
+        """The sheet with this name or position, or else the first visible one that has cells."""
+        names = book.sheet_names
+        if wanted is not None:
+            by_position = {str(position): name for position, name in enumerate(names)}
+            name = str(wanted) if wanted in names else by_position.get(str(wanted))
+            if name is None:
+                raise InputError(
+                    f"{self.name} has no sheet {quoted(wanted)}. {suggestion(str(wanted), names)}"
+                )
+            return book.load_sheet(name, header_row=None, dtypes="string")
+        for name in names:
+            sheet = book.load_sheet(name, header_row=None, dtypes="string")
+            if sheet.height and sheet.visible == "visible":
+                if others := listed(other for other in names if other != name):
+                    self.remarks.append(f"Read sheet {quoted(name)} of {self.name}; --sheet chooses {others}")
+                return sheet
+        raise InputError(f"{self.name} is empty.")
+
+
+def _in_full(shown: pl.Series, numbers: pl.Series) -> pl.Series:
+    """The cells as text. The library's own text rounds to nine decimals and gives every date a time."""
+    rounded = (shown.cast(pl.Float64, strict=False) != numbers).fill_null(False)
+    return numbers.cast(pl.String).zip_with(rounded, shown.str.strip_suffix(" 00:00:00")).alias(shown.name)
+
+
+def _check_archive(path: Path, name: str) -> None:
+    with zipfile.ZipFile(path) as archive:
+        if not {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}.intersection(archive.namelist()):
+            raise InputError(f"{name} is a zip archive, not a table. Unpack it first.")
+        if sum(member.file_size for member in archive.infolist()) > limits.LARGEST_WORKBOOK:
+            raise InputError(
+                f"{name} unpacks to more than {limits.LARGEST_WORKBOOK >> 30} GB, which is the limit for "
+                "a workbook. Save it as CSV."
+            )

@@ -1,0 +1,203 @@
+"""Finding the table in a grid of cells: what stands above it, its header, and rows that are no data."""
+
+import re
+from collections import Counter
+from collections.abc import Collection
+from itertools import zip_longest
+from statistics import median_high, median_low
+
+import polars as pl
+
+from plainbayes.errors import InputError, listed, quoted
+from plainbayes.files.cells.columns import GAPS
+from plainbayes.files.cells.spellings import folded
+from plainbayes.files.formats.part import Notes, Part
+from plainbayes.files.options import check_width
+
+HEAD_ROWS = 200
+_NUMBER = re.compile(r"[$€£¥]?[-+]?[.,]?\d[\d.,:/\s-]*(?:[eE][-+]?\d+|T[\d:.+Z-]+)?[%€]?")  # or a date
+_FOOTER = re.compile(r"(?i)(?:grand )?totals?:?|sum|summe|gesamt|合计|总计|```")
+
+
+class Grid(Part):
+    """A part whose header has to be found: delimited text or a sheet."""
+
+    def find_table(self, rows: list[list[str]], header: bool | None, known: Collection[str]) -> int:
+        """Name the columns from the first rows, and return how many rows stand before the data."""
+        lengths = list(map(len, rows))
+        width = max(lengths, default=0)
+        check_width(self.name, width)
+        rows = [[cell.strip() for cell in row] + [""] * (width - len(row)) for row in rows]
+        filled = [row for row in rows if any(row)]
+        if not filled:
+            raise InputError(f"{self.name} is empty.")
+        lower_half = zip(*filled[len(filled) // 2 :], strict=True)
+        numeric = [place for place, cells in enumerate(lower_half) if _are_numbers(cells)]
+        top = _find_top(rows, numeric, median_high(map(_count, filled)))
+        body = [row for row in rows[top + 1 :] if any(row)]
+        if header is None:
+            header = _is_header(rows[top], body, numeric, known)
+        if not header:  # only a lone caption is sure to be no data
+            top = next((at for at, row in enumerate(rows[:top]) if _is_more_than_caption(row)), top)
+        start = top + header
+        if above := [next(filter(None, row)) for row in rows[:top] if any(row)]:
+            self.remarks.append(f"Skipped the rows above the table in {self.name}: {listed(above, 3)}")
+            self.facts.append(f"{top} {'row' if top == 1 else 'rows'} skipped at the top")
+        if header and len(body) > 1 and _is_units(rows[start], body[1:], numeric):
+            units = listed(filter(None, rows[start]), 3)
+            self.remarks.append(f"Skipped the row under the header of {self.name} as units: {units}")
+            start += 1
+        self.facts.append("with a header" if header else "no header")
+        self.headed = header
+        # A cell past both the header and most rows has no column.
+        self.width = max(
+            lengths[top], median_low(lengths[at] for at in range(top, len(rows)) if any(rows[at]))
+        )
+        self._top = rows[top][: self.width]
+        if header and lengths[top] == self.width - 1 and all(row[self.width - 1] for row in body):
+            self._top.insert(0, self._top.pop())  # R leaves out the corner over its row names
+        self._name_columns(body if header else filled)
+        return start
+
+    def _name_columns(self, body: list[list[str]]) -> None:
+        names = self._top if self.headed else [""] * len(self._top)
+        uses = [sum(bool(row[place]) for row in body) for place in range(len(names))]
+        if self.headed:  # an unnamed column that is all but empty holds spills and scribbles
+            self._places = [at for at, name in enumerate(names) if name or uses[at] * 20 > len(body)]
+        else:
+            self._places = list(range(max((at for at, used in enumerate(uses) if used), default=0) + 1))
+        self.columns = []
+        taken, repeats = set(names), Counter[str]()
+        for position, place in enumerate(self._places):
+            name = given = " ".join(names[place].split("\n")) or f"column_{position}"
+            repeats[given] += 1
+            while (repeats[given] > 1 or not names[place]) and name in taken:
+                name = f"{given}_{max(repeats[given], 2)}"
+                repeats[given] += name in taken
+            if name != given:
+                self.remarks.append(f"Renamed a second column {quoted(given)} to {quoted(name)}")
+            taken.add(name)
+            self.columns.append(name)
+        if unused := len(names) - len(self._places):
+            self.remarks.append(f"Left out {unused} unnamed, empty or nearly empty columns of {self.name}")
+
+    def data_of(self, grid: pl.DataFrame, positions: list[int], final: bool, notes: Notes) -> list[pl.Series]:
+        """The chosen columns of a stretch of the grid, without the rows that are no data."""
+        anchor = self._places[-1]
+        if _is_blank(grid.to_series(anchor)).any():
+            empty = grid.select(pl.all_horizontal(pl.all().str.strip_chars().fill_null("") == "")).to_series()
+            notes["Empty rows skipped"] += int(empty.sum())
+            grid = grid.filter(~empty)
+        if self.headed and grid.width > 1 and (grid.to_series(anchor) == self._top[anchor]).any():
+            same = (pl.nth(at).fill_null("").str.strip_chars() == self._top[at] for at in self._places)
+            repeated = grid.select(pl.all_horizontal(same)).to_series()
+            notes["Repeats of the header skipped"] += int(repeated.sum())
+            grid = grid.filter(~repeated)
+        if final and (footer := _footer(grid)):
+            notes[f"Last rows skipped because they begin with {quoted(footer)}"] += 1
+            grid = grid.head(-1)
+        columns = grid.get_columns()
+        for place in set(range(grid.width)).difference(self._places):
+            notes["Cells left out with the unnamed columns"] += int((~_is_blank(columns[place])).sum())
+        return [columns[self._places[position]] for position in positions]
+
+
+def _count(row: list[str]) -> int:
+    return len(row) - row.count("")
+
+
+def _is_word(cell: str) -> bool:
+    return cell not in GAPS and not _NUMBER.fullmatch(cell)
+
+
+def _is_more_than_caption(row: list[str]) -> bool:
+    return _count(row) > 1 or any(map(_NUMBER.fullmatch, row))
+
+
+def _are_numbers(cells: tuple[str, ...]) -> bool:
+    values = [cell for cell in cells[-30:] if cell not in GAPS]
+    return 3 * sum(map(_is_word, values)) < len(values)
+
+
+def _is_blank(cells: pl.Series) -> pl.Series:
+    return cells.str.strip_chars().fill_null("") == ""
+
+
+def _find_top(rows: list[list[str]], numeric: list[int], usual: int) -> int:
+    """The table's first row: the one with the most different cells before the data is under way."""
+    above: list[int] = []
+    for at, row in enumerate(rows):
+        if not any(row):
+            continue
+        words = sum(_is_word(row[place]) for place in numeric)
+        numbers = sum(row[place] not in GAPS for place in numeric) - words
+        full = _count(row) >= usual or (_count(row) > 2 and 2 * _count(row) > usual)
+        if not numeric or numbers <= words or not full:
+            above.append(at)
+        if full and (numbers > words or not numeric) or len(above) > 20:
+            break
+
+    def fullness(at: int) -> tuple[int, bool]:
+        # Names over groups of columns repeat or leave gaps. A blank row ends a block of details.
+        row = rows[at]
+        distinct = len(set(row) - {""}) + (not row[0])  # the corner over row names is often blank
+        return min(distinct, usual) + min(_count(row) + (not row[0]), usual), at > 0 and not any(rows[at - 1])
+
+    best = max(above or [at], key=fullness)
+    return best if fullness(best)[0] > usual else at
+
+
+def _is_header(top: list[str], body: list[list[str]], numeric: list[int], known: Collection[str]) -> bool:
+    """Whether the top row differs from the rows under it."""
+    if 2 * len(set(map(folded, top)) & set(map(folded, known))) > _count(top):
+        return True
+    if not body:
+        return not known and not any(map(_NUMBER.fullmatch, top))
+    like_data = like_names = 0
+    numbers = [top[place] for place in numeric]
+    words = sum(map(_is_word, numbers))
+    for place, (cell, *cells) in enumerate(zip_longest(top, *body)):
+        seen = Counter(value for value in cells if value)
+        if place in numeric or not seen or cell in GAPS:
+            continue
+        is_prose = median_high(map(len, seen)) > 20 or not all(map(str.isascii, seen)) and len(seen) > 20
+        is_closed = 10 * list(seen.values()).count(1) <= seen.total()
+        if cell in seen or (is_prose and (len(cell) > 30 or cell[-1] in ".!。！")):
+            like_data += 1
+        elif is_closed or (is_prose and len(cell) <= 15):
+            like_names += 1
+    if words:  # one word among many numbers may be a slip in a first row of data
+        return 2 * words >= len(numbers) or like_data <= like_names
+    if like_data or like_names:
+        return like_names >= like_data
+    return not any(numbers) or _counts_up(numbers, [body[0][place] for place in numeric])
+
+
+def _counts_up(cells: list[str], next_cells: list[str]) -> bool:
+    """Whether the cells are 0, 1, 2, ... or successive years, and the next row is nothing of the kind."""
+
+    def is_run(row: list[str], least: int) -> bool:
+        steps = {int(cell) - at if cell.isdecimal() and len(cell) < 5 else -1 for at, cell in enumerate(row)}
+        return len(steps) == 1 and (min(steps) > 1900 and len(row) > 1 or steps == {0} and len(row) >= least)
+
+    return is_run(list(filter(None, cells)), 4) and not is_run(next_cells, 1)
+
+
+def _is_units(row: list[str], body: list[list[str]], numeric: list[int]) -> bool:
+    """Whether a row has words over the numbers, and nothing that occurs further down."""
+    words = sum(_is_word(row[place]) for place in numeric)
+    return (
+        words >= min(2, max(_count(row), 1))
+        and not any(_NUMBER.fullmatch(cell) for cell in row)
+        and not any(cell and cell == other[place] for other in body for place, cell in enumerate(row))
+    )
+
+
+def _footer(grid: pl.DataFrame) -> str | None:
+    """The word that marks the last row as totals, unless other rows have it too."""
+    if grid.height < 2 or grid.width < 2:
+        return None
+    cells = [(place, cell) for place, cell in enumerate(grid.row(-1)) if cell and cell.strip()]
+    place, first = cells[0]
+    is_footer = _FOOTER.fullmatch(first.strip()) and not any(_is_word(cell.strip()) for _, cell in cells[1:])
+    return first if is_footer and (grid.to_series(place) == first).sum() == 1 else None

@@ -1,0 +1,49 @@
+"""What every reader offers."""
+
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TypeAlias
+from zipfile import BadZipFile
+from zlib import error as ZlibError
+
+import polars as pl
+
+from plainbayes.errors import InputError
+
+Notes: TypeAlias = Counter[str]
+Batches: TypeAlias = Iterator[tuple[list[pl.Series], float]]
+
+
+class Part(ABC):
+    """One file, folder or frame of a source."""
+
+    columns: list[str]
+    headed = True
+    schema: dict[str, pl.DataType] | None = None  # only where the format stores its types
+    decimal: str | None = "."  # None where the file does not tell
+
+    def __init__(self, name: str, size: int) -> None:
+        self.name = name
+        self.size = size
+        self.facts: list[str] = []  # how it was read
+        self.remarks: list[str] = []  # notes that need no count
+
+    def describe(self) -> list[str]:
+        return self.facts
+
+    @abstractmethod
+    def batches(self, positions: list[int], notes: Notes) -> Batches:
+        """The chosen columns a batch at a time, each batch with the share of the part read so far."""
+
+
+@contextmanager
+def reading(name: str, *damage: type[Exception]) -> Iterator[None]:
+    """Turn a library's complaint about a file into a message that names the file."""
+    polars_errors = (pl.exceptions.PolarsError, pl.exceptions.PanicException)
+    try:
+        yield
+    except (OSError, EOFError, BadZipFile, ZlibError, *polars_errors, *damage) as error:
+        cause = getattr(error, "strerror", None) or str(error).partition("\n")[0][:200]
+        raise InputError(f"{name} cannot be read: {ascii(cause)[1:-1].rstrip('.')}.") from error

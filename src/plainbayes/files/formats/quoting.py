@@ -1,0 +1,94 @@
+"""Cutting delimited text into whole, well-quoted rows, which is all that Polars' parser reads rightly."""
+
+import re
+from collections.abc import Iterator
+from io import BytesIO
+
+import polars as pl
+
+from plainbayes.files import options
+
+
+class Quoting:
+    """A quote opens a field only at the field's start, and only if another closes it at a field's end.
+
+    Any other quote is an ordinary character.
+    """
+
+    def __init__(self, separator: str, width: int = 0) -> None:
+        self.separator = separator.encode()
+        self.width = width
+        self._sep = f"\\x{ord(separator):02x}"
+
+    def split(self, data: bytes, final: bool) -> tuple[bytes, bytes]:
+        """The whole rows at the start of `data`, and the rest."""
+        lines_end = data.rfind(b"\n") + 1
+        if b'"' not in data:
+            return data[:lines_end], data[lines_end:]
+        end = lines_end if final else _end_of_rows(data)
+        # Two lines that each look like a row are more often one row with a comma on its second line.
+        if end and self._is_tidy(data[:end], breaks="{0}" if self.separator == b"\t" else "?"):
+            return data[:end], data[end:]
+        lines = data[:lines_end]
+        if self._has_a_row_on_each_line(lines):
+            never_quotes = lines.count(b'"') < lines.count(b"\n")
+            return self._requote(lines, "(?!)" if never_quotes else r'[^"\n]'), data[lines_end:]
+        if not (end and self._is_tidy(data[:end], breaks="*")):
+            may_close_later = not final and len(data) < options.LARGEST_CELL
+            data = self._requote(lines, '[^"]', may_close_later) + data[lines_end:]
+            end = _end_of_rows(data)
+        return data[:end], data[end:]
+
+    def rows(self, data: bytes) -> Iterator[tuple[list[bytes], int]]:
+        """The cells of well-quoted rows, and the offset at which each row ends. Slow."""
+        cells = []
+        field = f'(?:"((?:[^"]++|"")*+)"|([^{self._sep}\\n]*+))(?:{self._sep}|(\\n))'
+        for match in re.finditer(field.encode(), data):
+            cells.append(match[2] if match[1] is None else match[1].replace(b'""', b'"'))
+            if match[3] or len(cells) > options.MOST_COLUMNS:
+                yield cells, match.end()
+                cells = []
+
+    def _is_tidy(self, data: bytes, breaks: str) -> bool:
+        """Whether every quote is in place, with this many line breaks in a field. Rust's regex is fast."""
+        line = r'(?:[^"\n]|"")*'
+        field = rf'(?:"{line}(?:\n{line}){breaks}"|[^"{self._sep}\n]*)'
+        text = pl.Series([data]).cast(pl.String)
+        return bool(text.str.contains(rf"\A(?:{field}[{self._sep}\n])*\z")[0])
+
+    def _has_a_row_on_each_line(self, data: bytes) -> bool:
+        counts = (line.count(self.separator) for line in BytesIO(data) if line.strip())
+        return self.width > 1 and all(count == self.width - 1 for count in counts)
+
+    def _requote(self, lines: bytes, inside: str, may_close_later: bool = False) -> bytes:
+        """Quote properly each field that has a quote. `inside` matches what a quoted field may hold."""
+        sep = self._sep
+        body, close = f'(?:(?:{inside})++|"")*+', f'"(?:(?!{sep}) )*+(?=[{sep}\\n])'
+        pattern = (
+            f"(?<![^{sep}\\n])(?:"
+            f'(?:(?!{sep}) )*+"(?:(?P<quoted>{body}){close}'
+            f"|(?P<escaped>(?:(?![\\\\\\n]){inside}|\\\\.)*+){close}"
+            + (f"|(?P<open>{body})\\Z" if may_close_later else "")
+            + f')|[^"{sep}\\n]*+"[^{sep}\\n]*+)'
+        )
+
+        def mend(match: re.Match[bytes]) -> bytes:
+            if match.lastgroup == "open":
+                return match[0]
+            if match.lastgroup == "quoted":
+                return b'"%b"' % match["quoted"]
+            text = match["escaped"].replace(b'\\"', b'"') if match.lastgroup else match[0]
+            return b'"%b"' % text.replace(b'"', b'""')
+
+        return re.sub(pattern.encode(), mend, lines)
+
+
+def _end_of_rows(data: bytes) -> int:
+    """Just past the last line end that has an even number of quotes before it."""
+    end = data.rfind(b"\n") + 1
+    quotes = data.count(b'"', 0, end)
+    while quotes % 2:
+        start = data.rfind(b"\n", 0, data.rfind(b'"', 0, end)) + 1
+        quotes -= data.count(b'"', start, end)
+        end = start
+    return end

@@ -1,0 +1,260 @@
+"""A table that can be read again and again, a batch at a time."""
+
+import os
+import re
+from collections import Counter, deque
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from copy import copy
+from pathlib import Path
+from typing import Self, TypeAlias, TypeVar, Unpack
+
+import polars as pl
+
+from plainbayes.errors import InputError, listed, note, quoted, suggestion
+from plainbayes.files.cells.columns import Column, ColumnType
+from plainbayes.files.cells.spellings import folded
+from plainbayes.files.formats.folder import Documents
+from plainbayes.files.formats.frames import Frame
+from plainbayes.files.formats.opening import open_parts
+from plainbayes.files.formats.part import Notes, Part, reading
+from plainbayes.files.options import ReadArguments, ReadOptions
+from plainbayes.kernels.threads import run_tasks
+
+PathLike: TypeAlias = str | os.PathLike[str]
+Data: TypeAlias = PathLike | Sequence[PathLike] | pl.LazyFrame | pl.DataFrame
+Result = TypeVar("Result")
+
+_KEPT_BYTES = 256 << 20
+
+
+def read_table(
+    data: Data, *, types: Mapping[str, ColumnType] | None = None, **options: Unpack[ReadArguments]
+) -> pl.DataFrame:
+    """Read a table as people save it. Whatever is skipped or changed is reported as a `DataNote` warning.
+
+    Parameters
+    ----------
+    data
+        A CSV, TSV, Excel, Parquet or JSON Lines file, a list of them, a folder of text files, or "-" for
+        standard input.
+    types
+        Column types that are not left to the reader: "number", "date", "text", "category" or "label".
+    sep, encoding, header, decimal
+        The separator, the encoding, whether there is a header, and the decimal mark ("." or ",").
+    missing
+        How gaps are written, in place of ?, NA, N/A, null and the like. A blank cell is always a gap.
+    day_first
+        Whether 01/02/2024 is in February.
+    sheet
+        The name or position of a workbook's sheet.
+    """
+    source = Source(data, **options)
+    if types:
+        fixed = {source.column(name): kind for name, kind in types.items()}
+        source = source.select({name: fixed.get(name) for name in source.columns})
+    return source.read()
+
+
+class _Outdated(Exception):
+    """A late cell changed how the batches before it should have been read."""
+
+
+class Source:
+    """Batches of bounded size that all have the same schema. Notes are given after the first full pass.
+
+    `known_columns` are the column lists that a file without a header may have; the first of the right length
+    names its columns. `progress` is called with the share of the input that the current pass has read.
+    """
+
+    def __init__(
+        self,
+        data: Data,
+        *,
+        known_columns: Sequence[Sequence[str]] = (),
+        progress: Callable[[float], object] | None = None,
+        **options: Unpack[ReadArguments],
+    ) -> None:
+        self._options = ReadOptions(**options)
+        self.progress = progress
+        self.paths: list[Path] = []
+        self._parts: list[Part]
+        if isinstance(data, pl.LazyFrame | pl.DataFrame):
+            self._parts = [Frame(data.lazy(), "the frame")]
+        else:
+            self.paths = [Path(data)] if isinstance(data, str | os.PathLike) else list(map(Path, data))
+            known = {name for names in known_columns for name in names}
+            self._parts = [part for path in self.paths for part in open_parts(path, self._options, known)]
+        if not self._parts or not self._parts[0].columns:
+            raise InputError("There is nothing to read: give a file, or a frame that has columns.")
+        first = next((part for part in self._parts if part.headed), self._parts[0])
+        for part in self._parts:
+            _borrow_names(part, known_columns or [first.columns])
+        self.columns = list(first.columns)
+        for part in self._parts:
+            found = _find(part.columns, self.columns)
+            if not known_columns and (
+                extra := [n for n, at in zip(part.columns, found, strict=True) if at is None]
+            ):
+                part.remarks.append(f"Left out the columns that {first.name} lacks: {listed(extra)}")
+        # Stored types are kept only if every file agrees on them.
+        self._is_typed = all(part.schema is not None and part.schema == first.schema for part in self._parts)
+        self.identifiers = ("file",) if isinstance(first, Documents) else ()
+        self._choose(dict.fromkeys(self.columns))
+
+    @property
+    def description(self) -> str:
+        """How the input was read, such as "semicolon-separated, UTF-8, with a header, decimal comma"."""
+        ways = dict.fromkeys(", ".join(part.describe()) or "a Polars frame" for part in self._parts)
+        return f"{len(self._parts):,} files: " * (len(self._parts) > 1) + "; ".join(ways)
+
+    def column(self, name: str | int) -> str:
+        """The column with this name, or at this position: 0 is the first and -1 the last."""
+        text, width = str(name), len(self.columns)
+        if isinstance(name, str) and (position := _find([text], self.columns)[0]) is not None:
+            return self.columns[position]
+        if not text.removeprefix("-").isdecimal():
+            hint = (
+                suggestion(text, self.columns)
+                if self._parts[0].headed
+                else f"It has no header: give a position, 0 to {width - 1}."
+            )
+        elif -width <= int(text) < width:
+            return self.columns[int(text)]
+        else:
+            hint = f"Positions run from 0 to {width - 1}."
+        raise InputError(f"{self._parts[0].name} has no column {quoted(name)}. {hint}")
+
+    def select(self, types: Mapping[str, ColumnType | None]) -> Self:
+        """The same input with only these columns, in this order. A type of None is inferred."""
+        chosen = copy(self)
+        chosen.columns = list(types)
+        chosen._choose(types)
+        for part in self._parts:  # a missing column is refused before any work
+            _positions(part, types)
+        return chosen
+
+    def read(self) -> pl.DataFrame:
+        """All batches as one frame."""
+        return self.scan(lambda batches: pl.concat(list(batches)))
+
+    def scan(self, consume: Callable[[Iterator[pl.DataFrame]], Result]) -> Result:
+        """Give the batches to `consume` while their types are still being inferred, which saves a pass.
+
+        In the rare case that a late cell changes a type, `consume` is called again from the start.
+        """
+        try:
+            return consume(self._pass())
+        except _Outdated:
+            return consume(self._pass())
+
+    def __iter__(self) -> Iterator[pl.DataFrame]:
+        if not all(column.settled for column in self._columns):
+            self.scan(lambda batches: deque(batches, maxlen=0))
+        return self._pass()
+
+    def _choose(self, types: Mapping[str, ColumnType | None]) -> None:
+        self._types = types
+        self._kept: list[pl.DataFrame] = []
+        self._noted = False
+        self._columns = [Column(name, kind, self._options, self._is_typed) for name, kind in types.items()]
+
+    def _pass(self) -> Iterator[pl.DataFrame]:
+        if self._kept:
+            yield from self._kept
+            return
+        # Only input that has to be inferred is likely to be read twice.
+        inferring = not all(column.settled for column in self._columns)
+        room = _KEPT_BYTES if inferring and sum(part.size for part in self._parts) < _KEPT_BYTES else 0
+        notes, kept, schema, outdated = Counter[str](), [], None, False
+        for batch in self._convert(notes):
+            schema = schema or batch.dtypes
+            outdated |= inferring and (batch.dtypes != schema or any(c.outdated for c in self._columns))
+            room -= int(batch.estimated_size()) + 16 * batch.height * batch.dtypes.count(pl.String())
+            kept.append(batch)
+            if room <= 0:
+                kept.clear()
+            if not outdated:  # otherwise read on, so that one fresh start is enough
+                yield batch
+        for column in self._columns:
+            column.settled = True
+        if outdated:
+            raise _Outdated
+        self._kept = kept
+        self._report(notes)
+
+    def _convert(self, notes: Notes) -> Iterator[pl.DataFrame]:
+        """Every batch that has rows, or else a single empty one."""
+        for column in self._columns:
+            column.notes.clear()
+        done, total, is_empty = 0, sum(part.size for part in self._parts) or 1, True
+        for part in self._parts:
+            with reading(part.name):
+                for cells, share in part.batches(_positions(part, self._types), notes):
+                    if self.progress:
+                        self.progress((done + share * part.size) / total)
+                    if len(cells[0]):
+                        is_empty = False
+                        yield self._batch(cells, part.decimal)
+            done += part.size
+        if is_empty:
+            yield self._batch([pl.Series(dtype=pl.String) for _ in self._columns], None)
+
+    def _batch(self, cells: list[pl.Series], decimal: str | None) -> pl.DataFrame:
+        def read(position: int) -> pl.Series:
+            return self._columns[position].read(cells[position], self._options.decimal or decimal)
+
+        positions = range(len(cells))
+        columns = run_tasks(read, positions) if len(cells[0]) > 10_000 else list(map(read, positions))
+        return pl.DataFrame(dict(zip(self._types, columns, strict=True)))
+
+    def _report(self, notes: Notes) -> None:
+        if self._noted:
+            return
+        self._noted = True
+        for remark in dict.fromkeys(remark for part in self._parts for remark in part.remarks):
+            note(remark)
+        for column in self._columns:
+            notes.update(column.notes)
+        for text, count in notes.items():
+            note(text, count)
+
+
+def _find(names: Sequence[str], columns: Sequence[str]) -> list[int | None]:
+    """Where each name is: written the same, or else as the one spare column that differs only in form."""
+    exact = {column: position for position, column in enumerate(columns)}
+    spare = {} if exact.keys() >= set(names) else exact.keys() - set(names)
+    forms = Counter(map(folded, spare))
+    alike = {folded(column): exact[column] for column in spare if forms[folded(column)] == 1}
+    return [exact[name] if name in exact else alike.get(folded(name)) for name in names]
+
+
+def _positions(part: Part, types: Mapping[str, ColumnType | None]) -> list[int]:
+    names = list(types)
+    if not names:
+        raise InputError(f"No column of {part.name} is left to read.")
+    found = _find(names, part.columns)
+    if isinstance(part, Documents) and list(types.values()).count("text") == 1:
+        # A folder's columns have fixed names, so they answer to whatever a model calls its text and label.
+        roles = {name: part.columns.index(kind) for name, kind in types.items() if kind in part.columns}
+        found = [roles.get(name) if at is None else at for name, at in zip(names, found, strict=True)]
+    if missing := [name for name, position in zip(names, found, strict=True) if position is None]:
+        spare = [column for column in part.columns if column not in types]
+        hint = suggestion(missing[0], spare) if spare else ""
+        if not part.headed:
+            hint = f"It has {len(part.columns):,} columns and seems to have no header (see --header)."
+        elif not hint.endswith("?"):
+            hint = f"Its columns are {listed(part.columns, 20)}."
+        raise InputError(f"{part.name} has no column {listed(missing)}. {hint}")
+    return [position for position in found if position is not None]
+
+
+def _borrow_names(part: Part, known_columns: Sequence[Sequence[str]]) -> None:
+    """Match columns by position where the file, or the one that it has to fit, has no header."""
+    for names in known_columns:
+        unnamed = all(re.fullmatch(r"column_\d+", name) for name in names)
+        by_position = not part.headed or (unnamed and not set(names) & set(part.columns))
+        if by_position and len(names) == len(part.columns):
+            if part.headed or not unnamed:
+                part.remarks.append(f"Took the columns of {part.name} by position as {listed(names)}")
+            part.columns = list(names)
+            return
