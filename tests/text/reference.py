@@ -1,4 +1,4 @@
-"""The token rules in plain Python, and random documents to try them on. Run as a script, it fuzzes the engine."""
+"""The token rules in plain Python, and random documents. Run as a script, it fuzzes the engine."""
 
 import random
 import re
@@ -8,6 +8,7 @@ from collections import Counter
 
 import numpy as np
 
+from plainbayes.kernels.text import PADDING
 from plainbayes.kernels.text.scan import IGNORED, LETTER, MARK, SOLO, scan_tokens
 from plainbayes.text import Tokenizer, Vocabulary, count_words, learn_words
 from plainbayes.text.alphabets import RULES, alphabet_of
@@ -85,12 +86,14 @@ def check_engine(seed):
 def check_broken_bytes(seed):
     """No bytes at all may take the scanner outside the room it asks for."""
     rng, alphabet = np.random.default_rng(seed), alphabet_of("any_script")
-    data = np.frombuffer(
-        rng.choice([36, 97, 0x80, 0xBF, 0xC2, 0xE4, 0xF4, 0xFF], 50).astype("u1").tobytes(), "u1"
+    data = rng.choice(np.array([36, 97, 0x80, 0xBF, 0xC2, 0xE4, 0xF4, 0xFF], np.uint8), 50 + PADDING)
+    lengths, flags = np.diff([0, *sorted(rng.integers(0, 50, 3)), 50]), np.empty(4, np.uint8)
+    text, bounds, rows = (
+        np.empty(2 * len(data), np.uint8),
+        np.empty(len(data), np.int64),
+        np.empty(5, np.int64),
     )
-    offsets = np.array([0, *sorted(rng.integers(0, 50, 3)), 50], np.int64)
-    text, bounds, rows = np.empty(102, np.uint8), np.empty(52, np.int64), np.empty_like(offsets)
-    scan_tokens(data, offsets, alphabet.plain, alphabet.entries, 1, text, bounds, rows, np.empty(4, np.uint8))
+    scan_tokens(data, lengths, alphabet.plain, alphabet.entries, 1, text, bounds, rows, flags)
     assert (np.diff(bounds[: rows[-1] + 1]) > 1).all(), seed
 
 

@@ -2,7 +2,9 @@ import io
 import multiprocessing
 import pickle
 import random
+import runpy
 import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -221,3 +223,10 @@ def test_a_forked_child_counts_a_polars_column():
     child.start()
     child.join(60)
     assert child.exitcode == 0
+
+
+def test_the_newsgroups_example_gives_the_published_accuracy(public_data, capsys):
+    runpy.run_path(Path(__file__).parents[2] / "examples" / "newsgroups.py")
+    report = capsys.readouterr().out
+    assert "Words: 150,725\nAccuracy: 0.8397707979626485\n" in report
+    assert "talk.religion.misc" in report

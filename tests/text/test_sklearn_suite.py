@@ -14,7 +14,7 @@ with mock.patch("sklearn.feature_extraction.text.CountVectorizer", CountVectoriz
 pytestmark = pytest.mark.filterwarnings("ignore")
 
 NOT_APPLICABLE = {
-    "test_feature_names",  # expects a refused call to set fixed_vocabulary_, so that the vectorizer looks fitted
+    "test_feature_names",  # expects a refused call to set fixed_vocabulary_, which looks fitted
     "test_vectorizer_stop_words_inconsistent",  # deletes a private attribute
 }
 

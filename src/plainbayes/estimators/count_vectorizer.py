@@ -73,7 +73,7 @@ class CountVectorizer(Original):
         return np.asarray(names, dtype=object)
 
     def _check_parameters(self) -> Vocabulary | TermColumns | None:
-        """Raise and warn as scikit-learn does, by letting it fit a copy to no documents. The fixed terms, if any."""
+        """Raise and warn as scikit-learn does, by fitting a copy to nothing. Returns any fixed terms."""
         trial = copy(self)
         if self.vocabulary is None:
             trial.vocabulary = ["any"]
@@ -93,7 +93,9 @@ class CountVectorizer(Original):
         tokenizer = self._compiled_tokenizer()
         vocabulary = terms.vocabulary if tokenizer and isinstance(terms, TermColumns) else terms
         if tokenizer and isinstance(vocabulary, Vocabulary):
-            counts = count_words(self._strings(documents), tokenizer, vocabulary, dtype=self.dtype)
+            counts = count_words(
+                self._strings(documents), tokenizer, vocabulary, dtype=self.dtype, decode=self.decode
+            )
         else:
             columns = terms if isinstance(terms, TermColumns) else self.vocabulary_
             counts = count_terms(_apply(self.build_analyzer(), documents), columns, self.dtype)
@@ -102,7 +104,9 @@ class CountVectorizer(Original):
     def _learn(self, documents: Iterable[Any]) -> tuple[Any, Vocabulary | TermColumns]:
         terms: Vocabulary | list[Any]
         if tokenizer := self._compiled_tokenizer():
-            terms, counts = learn_words(self._strings(documents), tokenizer, dtype=self.dtype)
+            terms, counts = learn_words(
+                self._strings(documents), tokenizer, dtype=self.dtype, decode=self.decode
+            )
         else:
             terms, counts = learn_terms(_apply(self.build_analyzer(), documents), self.dtype)
         if not len(terms):
@@ -120,7 +124,7 @@ class CountVectorizer(Original):
         """The columns that `min_df`, `max_df` and `max_features` leave, in order."""
         n_documents, n_terms = matrix.shape
         fewest, most = (
-            df if isinstance(df, Integral) else df * n_documents for df in (self.min_df, self.max_df)
+            df * (1 if isinstance(df, Integral) else n_documents) for df in (self.min_df, self.max_df)
         )
         if most < fewest:
             raise InputError("max_df corresponds to < documents than min_df")
@@ -164,13 +168,11 @@ class CountVectorizer(Original):
         return self.preprocessor is not None or bool(self.strip_accents)
 
     def _strings(self, documents: Iterable[Any]) -> Iterable[Any]:
-        """The documents after the steps that come before the engine: reading, decoding and preprocessing."""
+        """The documents after the steps that come before the engine: reading files and preprocessing."""
         if self._preprocesses():
             preprocess = self.build_preprocessor()
             return _apply(lambda document: preprocess(self.decode(document)), documents)
-        if self.input != "content":
-            return _apply(self.decode, documents)
-        return (self.decode(document) if isinstance(document, bytes) else document for document in documents)
+        return documents if self.input == "content" else _apply(self.decode, documents)
 
 
 @lru_cache(maxsize=8)
@@ -179,7 +181,7 @@ def _stop_vocabulary(stop_words: frozenset[Any]) -> Vocabulary:
 
 
 def _apply(step: Callable[[Any], Any], documents: Iterable[Any]) -> Iterator[Any]:
-    """`step` on each document. A user's own step may accept a gap or a number; where it fails, name the row."""
+    """`step` on each document. A user's own may accept a gap or a number; where it fails, name the row."""
     for row, document in enumerate(documents):
         try:
             result = step(document)

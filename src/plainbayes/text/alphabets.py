@@ -43,7 +43,7 @@ class Alphabet:
         shortest: int,
     ) -> None:
         self.kind_of, self.fold, self.is_contextual, self.shortest = kind_of, fold, is_contextual, shortest
-        self.entries = np.zeros(CODE_POINTS, np.int32)
+        self.entries = np.zeros(CODE_POINTS, np.int64)
         self.plain = np.zeros(256, np.uint8)
         self.learn(map(chr, range(128)))
         for code in range(128):
@@ -55,13 +55,14 @@ class Alphabet:
                 self.entries[ord(character)] = self._entry(character) | KNOWN
 
     def _entry(self, character: str) -> int:
-        folded = self.fold(character)
-        if not self.is_contextual(character):
-            if all(self.kind_of(part) == SEPARATOR for part in folded):
-                return SEPARATOR
-            if len(folded) == 1 and len(folded.encode(*ENCODING)) <= len(character.encode(*ENCODING)):
-                return ord(folded) << 8 | self.kind_of(folded)
-        return ord(character) << 8 | self.kind_of(character) | CONTEXTUAL
+        folded, flags = self.fold(character), 0
+        if not self.is_contextual(character) and all(self.kind_of(part) == SEPARATOR for part in folded):
+            return SEPARATOR
+        grows = len(folded) > 1 or len(folded.encode(*ENCODING)) > len(character.encode(*ENCODING))
+        if grows or self.is_contextual(character):
+            folded, flags = character, CONTEXTUAL
+        encoded = folded.encode(*ENCODING)
+        return int.from_bytes(encoded, "little") << 16 | len(encoded) << 8 | flags | self.kind_of(folded)
 
 
 def _regex_kind(character: str) -> int:
@@ -88,7 +89,7 @@ def _fold_any_script(text: str) -> str:
 
 
 def _may_compose(character: str) -> bool:
-    """Whether NFKC may join it to the character before: marks, Hangul's vowels and finals, Kirat Rai's vowels."""
+    """Whether NFKC may join it to the one before: marks, Hangul's vowels and finals, Kirat Rai's vowel."""
     first = unicodedata.normalize("NFKD", character)[0]
     return unicodedata.category(first)[0] == "M" or "\u1160" <= first <= "\u11ff" or first == "\U00016d67"
 

@@ -1,17 +1,20 @@
 """Any collection of documents, as checked blocks of strings and then as UTF-8 bytes."""
 
-from collections.abc import Iterable, Iterator
-from itertools import accumulate, chain
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
 
 from plainbayes.errors import InputError, quoted
+from plainbayes.kernels.text import PADDING
 from plainbayes.records import Array
 
 # A lone surrogate is a legal Python character. This keeps it, and keeps byte order equal to string order.
 ENCODING = ("utf-8", "surrogatepass")
 _BLOCK_CHARACTERS = 1 << 17  # a block's tokens stay in a core's cache
+_DOCUMENT_OVERHEAD = 32  # even an empty document takes the time and memory of this many characters
+_LONGEST_STEP = 128
 _COLUMN_SLICE = 1 << 10
 
 
@@ -61,30 +64,42 @@ def not_text(value: object, row: int) -> InputError:
     )
 
 
-def read_blocks(documents: Any, missing_ok: bool) -> Iterator[list[str]]:
-    """Lists of strings of about equal size, at least one. A missing document is empty if `missing_ok`."""
+def read_blocks(
+    documents: Any, missing_ok: bool, decode: Callable[[bytes], str] | None
+) -> Iterator[tuple[list[str], int]]:
+    """Lists of strings of about equal size, at least one, each with its size."""
+
+    def as_text(document: object, row: int) -> str:
+        if isinstance(document, str):
+            return document
+        if decode and isinstance(document, bytes):
+            return decode(document)
+        if missing_ok and is_missing(document):
+            return ""
+        raise not_text(document, row)
+
     block: list[str] = []
-    size = n_earlier = 0
-    for document in iterate(documents):
-        if not isinstance(document, str):
-            if not (missing_ok and is_missing(document)):
-                raise not_text(document, n_earlier + len(block))
-            document = ""
+    remaining, size, n_read, step = iter(iterate(documents)), 0, 0, 1
+    # Many short documents at a step, so that no Python code runs for each; long ones one by one.
+    while some := list(islice(remaining, step)):
+        if set(map(type, some)) != {str}:
+            some = [as_text(document, row) for row, document in enumerate(some, n_read)]
         if size > _BLOCK_CHARACTERS:
-            yield block
-            block, size, n_earlier = [], 0, n_earlier + len(block)
-        block.append(document)
-        size += len(document) + 4
-    yield block
+            yield block, size
+            block, size = [], 0
+        added = sum(map(len, some)) + _DOCUMENT_OVERHEAD * len(some)
+        block += some
+        size, n_read = size + added, n_read + len(some)
+        step = min(4 * step, _LONGEST_STEP, 1 + step * _BLOCK_CHARACTERS // (4 * added))
+    yield block, size
 
 
-def encode(strings: list[str]) -> list[bytes]:
+def encode(strings: list[str], closing: bytes) -> tuple[Array, Array]:
+    """The strings' UTF-8 bytes, each followed by `closing`, then padding; and the length of each."""
     try:
-        return list(map(str.encode, strings))
+        encoded = list(map(str.encode, strings))
     except UnicodeEncodeError:  # naming the error handler on every call would double the time
-        return [string.encode(*ENCODING) for string in strings]
-
-
-def offsets_of(parts: list[Any]) -> Array:
-    """Where each part starts when they are joined, and where the last ends."""
-    return np.fromiter(accumulate(map(len, parts), initial=0), np.int64, len(parts) + 1)
+        encoded = [string.encode(*ENCODING) for string in strings]
+    lengths = np.fromiter(map(len, encoded), np.int64, len(encoded))
+    encoded.append(bytes(PADDING))
+    return np.frombuffer(bytearray(closing).join(encoded), np.uint8), lengths

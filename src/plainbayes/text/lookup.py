@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from plainbayes.errors import InputError
-from plainbayes.text.counting import Counts, renumber, stack, tally
+from plainbayes.text.rows import Counts, Rows, tally
 from plainbayes.text.vocabulary import Vocabulary
 
 _BLOCK_TERMS = 1 << 16
@@ -58,19 +58,20 @@ for _edit in ("__setitem__", "__delitem__", "__ior__", "clear", "pop", "popitem"
 def count_terms(documents: Iterable[Iterable[Any]], columns: TermColumns, dtype: DTypeLike) -> Counts:
     """How often each known term occurs in each document's terms."""
     numbered = (map(columns.get, terms, repeat(-1)) for terms in documents)
-    return stack(list(_tally_blocks(numbered, columns.terms)), dtype)
+    return Rows(_tally_blocks(numbered, columns.terms)).counts(dtype)
 
 
 def learn_terms(documents: Iterable[Iterable[Any]], dtype: DTypeLike) -> tuple[list[Any], Counts]:
     """The sorted terms of the documents, and their counts."""
     met: defaultdict[Any, int] = defaultdict()
     met.default_factory = met.__len__
-    blocks = list(_tally_blocks((map(met.__getitem__, terms) for terms in documents), met))
+    rows = Rows(_tally_blocks((map(met.__getitem__, terms) for terms in documents), met))
     met.default_factory = None  # ends the reference cycle, so the dict is freed on return
     terms = sorted(met)
     positions = np.empty(len(terms), np.int32)
     positions[[met[term] for term in terms]] = np.arange(len(terms))
-    return terms, stack([renumber(block, positions, len(terms)) for block in blocks], dtype)
+    rows.renumber(repeat(positions), len(terms))
+    return terms, rows.counts(dtype)
 
 
 def _tally_blocks(documents: Iterable[Iterable[int]], known: Sized) -> Iterator[Counts]:

@@ -6,11 +6,10 @@ from typing import TypeAlias
 import numpy as np
 
 from plainbayes.errors import InputError, quoted
-from plainbayes.kernels.text import PADDING
 from plainbayes.kernels.text.scan import CONTEXTUAL, KNOWN, scan_tokens, span_ngrams
 from plainbayes.records import Array, Record, require
 from plainbayes.text.alphabets import RULES, Alphabet, alphabet_of
-from plainbayes.text.documents import encode, offsets_of
+from plainbayes.text.documents import encode
 from plainbayes.text.vocabulary import Spans, Vocabulary
 
 Split: TypeAlias = Callable[[str], Iterable[str]]
@@ -19,7 +18,7 @@ Tokens: TypeAlias = tuple[Vocabulary, Array]
 
 
 class Tokenizer(Record, tag="tokenizer"):
-    """How a document becomes terms: tokens by a `rule`, less the `stop_words`, in runs of `ngrams` (from, to).
+    """How a document becomes terms: tokens by a `rule`, less `stop_words`, in runs of `ngrams` (from, to).
 
     - "any_script": NFKC and case folding. A token is a run of letters, digits and their marks; or one emoji,
       currency sign or character of a script written without spaces.
@@ -80,12 +79,11 @@ def _scan(documents: list[str], alphabet: Alphabet) -> Tokens:
     """Scan once, and again if there were new characters to learn or documents that only Python can fold."""
     folded = False
     while True:
-        encoded = encode(documents)
-        data, offsets = np.frombuffer(b"".join(encoded), np.uint8), offsets_of(encoded)
-        text, bounds = np.empty(2 * len(data) + 2 + PADDING, np.uint8), np.empty(len(data) + 2, np.int64)
-        rows, flags = np.empty_like(offsets), np.empty(len(documents), np.uint8)
+        data, lengths = encode(documents, b"")
+        text, bounds = np.empty(2 * len(data), np.uint8), np.empty(len(data), np.int64)
+        rows, flags = np.empty(len(documents) + 1, np.int64), np.empty(len(documents), np.uint8)
         table = alphabet.plain, alphabet.entries, alphabet.shortest
-        found = scan_tokens(data, offsets, *table, text, bounds, rows, flags)
+        found = scan_tokens(data, lengths, *table, text, bounds, rows, flags)
         if found & KNOWN:
             alphabet.learn(set().union(*(documents[row] for row in np.flatnonzero(flags & KNOWN))))
         elif found & CONTEXTUAL and not folded:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -10,8 +11,9 @@ import numpy as np
 from plainbayes.kernels.text import PADDING, SPACE
 from plainbayes.kernels.text.table import find_words, index_words
 from plainbayes.kernels.text.words import count_spaces, sort_words, take_words
+from plainbayes.kernels.threads import run_tasks, split_rows
 from plainbayes.records import Array, Record, require, require_array
-from plainbayes.text.documents import ENCODING, encode, offsets_of
+from plainbayes.text.documents import ENCODING, encode
 
 _SEED = int.from_bytes(os.urandom(7)) | 1 << 56  # no result depends on it; no text can be built to collide
 _PIECE = 1 << 15  # spans learned between two checks for room
@@ -37,9 +39,10 @@ class Vocabulary(Record, tag="vocabulary"):
     @staticmethod
     def of(words: Iterable[str]) -> "Vocabulary":
         """These words, numbered in the order given."""
-        encoded = encode(list(words))
-        text = bytearray(b" ").join([*encoded, bytes(PADDING)])
-        return Vocabulary(np.frombuffer(text, np.uint8), offsets_of(encoded) + np.arange(len(encoded) + 1))
+        text, lengths = encode(list(words), b" ")
+        bounds = np.zeros(len(lengths) + 1, np.int64)
+        np.cumsum(lengths + 1, out=bounds[1:])
+        return Vocabulary(text, bounds)
 
     def check(self) -> None:
         require_array(self.text, np.uint8, (None,), "vocabulary text")
@@ -90,7 +93,7 @@ class Vocabulary(Record, tag="vocabulary"):
     def find(self, spans: Spans) -> Array:
         """The index of each span's word, or -1."""
         numbers = np.empty(len(spans.starts), np.int32)
-        find_words(*spans, *self._table, _SEED, False, numbers)
+        find_words(spans.text, spans.starts, spans.stops, *self._table, _SEED, False, numbers)
         return numbers
 
     def build_index(self) -> None:
@@ -103,8 +106,8 @@ class Vocabulary(Record, tag="vocabulary"):
 
     @cached_property
     def _table(self) -> tuple[Array, Array, int, Array]:
-        # The kernel that finds words can also add them, so it takes no read-only array, such as joblib's maps.
-        words = Vocabulary(np.require(self.text, None, "CWE"), np.require(self.bounds, None, "CWE"))
+        # The kernel that finds words can also add them, so it takes no read-only array, as joblib makes.
+        words = Vocabulary(*(np.require(array, None, ["C", "W", "E"]) for array in (self.text, self.bounds)))
         return words.text, words.bounds, len(words), _index(words, len(words))
 
 
@@ -145,7 +148,7 @@ class GrowingVocabulary:
         if len(words.text) + n_bytes > len(self._text):
             self._text = _enlarged(words.text, 2 * len(words.text) + n_bytes)
         if len(words.bounds) + n_words > len(self._bounds):
-            self._bounds = _enlarged(words.bounds, 2 * (len(words.bounds) + n_words))
+            self._bounds = _enlarged(words.bounds, 3 * (len(words.bounds) + n_words) // 2)
             del self._slots  # before its successor is made
             self._slots = _index(words, len(self._bounds))
 
@@ -156,12 +159,25 @@ def sorted_union(parts: Sequence[Vocabulary]) -> tuple[Vocabulary, list[Array]]:
     text = np.concatenate([*(part.text[: part.bounds[-1]] for part in parts), np.zeros(PADDING, np.uint8)])
     starts = [part.bounds[:-1] + shift for part, shift in zip(parts, shifts, strict=False)]
     joined = Vocabulary(text, np.concatenate([*starts, shifts[-1:]]))
-    del starts
-    order, repeats = np.arange(len(joined), dtype=np.int64), np.zeros(len(joined), np.bool_)
-    sort_words(joined.text, joined.bounds, order, repeats)
+    ends = np.cumsum([len(part) for part in parts])
+    del starts, parts  # a caller that keeps no reference gets their memory back before the sort
+    order, repeats = _sorted_order(joined)
     positions = np.empty(len(joined), np.int32)
     positions[order] = np.cumsum(~repeats, dtype=np.int32) - 1
-    return joined.take(order[~repeats]), np.split(positions, np.cumsum([len(part) for part in parts[:-1]]))
+    return joined.take(order[~repeats]), np.split(positions, ends[:-1])
+
+
+def _sorted_order(words: Vocabulary) -> tuple[Array, Array]:
+    """The word numbers in sorted order, and which equal the one before. Threads share out the initials."""
+    initials = np.maximum(words.text[words.bounds[:-1]], SPACE)  # an empty word shows its closing space
+    order = np.argsort(initials, kind="stable").astype(np.int64, copy=False)
+    repeats = np.zeros(len(words), np.bool_)
+    firsts = [first for first, _ in split_rows(len(words), 16 * len(words))[1:]]
+    initials = initials[order]
+    cuts = [0, *np.searchsorted(initials, initials[firsts]), len(words)]
+    groups = [slice(*group) for group in pairwise(cuts)]
+    run_tasks(lambda group: sort_words(words.text, words.bounds, order[group], repeats[group]), groups)
+    return order, repeats
 
 
 def _index(words: Vocabulary, capacity: int) -> Array:

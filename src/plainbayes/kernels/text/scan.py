@@ -6,7 +6,7 @@ from plainbayes.kernels.jit import helper, kernel
 from plainbayes.kernels.text import SPACE
 from plainbayes.records import Array
 
-# A character's entry is `folded code point << 8 | kind | flags`.
+# A character's entry is `its folded UTF-8 bytes, the first lowest << 16 | their number << 8 | flags | kind`.
 SEPARATOR, LETTER, SOLO, MARK, IGNORED = range(5)
 KIND = 7
 KNOWN = 8  # the entry has been filled in
@@ -15,41 +15,22 @@ CODE_POINTS = 0x110000
 
 
 @helper
-def _read_character(data: Array, at: int, stop: int) -> tuple[int, int]:
-    """The code point at `at` and where the next starts. Broken UTF-8 gives some code point in range."""
-    lead = int(data[u(at)])
+def _decode(lead: int, second: int, third: int, fourth: int) -> tuple[int, int]:
+    """A UTF-8 character's code point and width. Broken bytes give some code point in range."""
     if lead < 0xC0:
-        return lead & 0x7F, at + 1
-    width = 2 + (lead >= 0xE0) + (lead >= 0xF0)
-    if at + width > stop:
-        return SPACE, stop
-    code = (lead & (0x7F >> width)) << 6 | data[u(at + 1)] & 0x3F
-    if width > 2:
-        code = code << 6 | data[u(at + 2)] & 0x3F
-    if width > 3:
-        code = code << 6 | data[u(at + 3)] & 0x3F
-    return min(code, CODE_POINTS - 1), at + width
-
-
-@helper
-def _write_character(text: Array, at: int, code: int) -> int:
-    if code < 0x80:
-        text[u(at)] = code
-        return at + 1
-    width = 2 + (code >= 0x800) + (code >= 0x10000)
-    text[u(at)] = 0xF00 >> width | code >> 6 * (width - 1)
-    if width > 3:
-        text[u(at + 1)] = 0x80 | code >> 12 & 0x3F
-    if width > 2:
-        text[u(at + width - 2)] = 0x80 | code >> 6 & 0x3F
-    text[u(at + width - 1)] = 0x80 | code & 0x3F
-    return at + width
+        return lead & 0x7F, 1
+    if lead < 0xE0:
+        return (lead & 0x1F) << 6 | second & 0x3F, 2
+    code = (lead & 0x0F) << 12 | (second & 0x3F) << 6 | third & 0x3F
+    if lead < 0xF0:
+        return code, 3
+    return min(code << 6 | fourth & 0x3F, CODE_POINTS - 1), 4
 
 
 @kernel
 def scan_tokens(
     data: Array,
-    offsets: Array,
+    lengths: Array,
     plain: Array,
     entries: Array,
     shortest: int,
@@ -58,23 +39,22 @@ def scan_tokens(
     rows: Array,
     flags: Array,
 ) -> int:
-    """Write the folded tokens of the documents `data[offsets[i] : offsets[i + 1]]`.
+    """Write the folded tokens of the documents that lie end to end in `data`, before its padding.
 
     A token is a run of at least `shortest` letters or one solo character, with the marks that follow it.
     `plain[byte]` is the folded byte of an ASCII letter, a space for an ASCII separator, and 0 for a character
     to look up in `entries`. Document i gets tokens `rows[i]` to `rows[i + 1]`. `flags[i]` gets KNOWN if it
     holds a character that is not, and CONTEXTUAL if it holds one that is. Returns the union of the flags.
 
-    No character may fold to a longer one. Then `text` needs two bytes per byte read and `bounds` one entry,
-    plus two each.
+    No character may fold to a longer one. Then each byte of data needs two in `text` and one in `bounds`.
     """
-    n_tokens = start = end = all_flags = 0
+    n_tokens = start = end = stop = all_flags = 0
     bounds[0] = rows[0] = 0
-    for row in range(len(offsets) - 1):
-        at, stop = offsets[row], offsets[row + 1]
+    for row in range(len(lengths)):
+        at, stop = stop, stop + lengths[row]
         run = seen = 0  # the characters in the open token; the flags so far
         after_solo = -1
-        while True:
+        while at <= stop:
             while at < stop:
                 byte = int(plain[data[u(at)]])
                 if byte == 0:
@@ -91,13 +71,11 @@ def scan_tokens(
                 run = (run + 1) & inside
                 at += 1
 
-            here, kind, code = at, SEPARATOR, 0  # the document's end closes a token as a separator does
-            if at < stop:
-                code, at = _read_character(data, at, stop)
-                entry = int(entries[u(code)])
-                kind, code = entry & KIND, entry >> 8
-                seen |= entry ^ KNOWN
-            if kind == MARK and here == after_solo:  # reopen that token
+            code, width = _decode(data[u(at)], data[u(at + 1)], data[u(at + 2)], data[u(at + 3)])
+            entry = entries[u(code)] if at + width <= stop else SEPARATOR | KNOWN  # the end closes a token
+            kind, follows_solo = entry & KIND, at == after_solo
+            at, seen = at + width, seen | entry ^ KNOWN
+            if kind == MARK and follows_solo:  # reopen that token
                 n_tokens, end, kind = n_tokens - 1, end - 1, SOLO
             elif kind in (SEPARATOR, SOLO):
                 if run >= shortest:
@@ -105,18 +83,17 @@ def scan_tokens(
                     n_tokens, start = n_tokens + 1, end + 1
                     bounds[u(n_tokens)] = start
                 end, run = start, 0
-            elif kind == LETTER or (kind == MARK and run > 0):
-                end, run = _write_character(text, end, code), run + 1
-            elif here == after_solo:
+            if kind in (LETTER, SOLO) or (kind == MARK and run > 0):
+                for place in range(4):
+                    text[u(end + place)] = entry >> 16 + 8 * place
+                end, run = end + (entry >> 8 & 7), run + 1
+            elif kind == IGNORED and follows_solo:
                 after_solo = at
             if kind == SOLO:
-                end = _write_character(text, end, code)
                 text[u(end)] = SPACE
                 start = end = end + 1
-                n_tokens, after_solo = n_tokens + 1, at
+                n_tokens, after_solo, run = n_tokens + 1, at, 0
                 bounds[u(n_tokens)] = start
-            if here == stop:
-                break
         rows[row + 1] = n_tokens
         flags[row] = seen & (KNOWN | CONTEXTUAL)
         all_flags |= seen & (KNOWN | CONTEXTUAL)

@@ -19,6 +19,7 @@ from plainbayes.kernels.text.words import copy_word, read_bytes
 from plainbayes.records import Array
 
 _MIX = np.uint64(0x9E3779B97F4A7C15)
+_NUMBER = np.uint64(0xFFFFFFFF)
 _AHEAD = 64  # words hashed, and their slots fetched, before the first is looked at
 
 
@@ -94,16 +95,28 @@ def find_words(
 
     An unknown word gets -1, or with `learn` is added, for which the arrays and the table must have room.
     """
-    ahead = np.empty(3 * _AHEAD, np.uint64)
+    ahead, likely = np.empty(3 * _AHEAD, np.uint64), np.empty(_AHEAD, np.uint64)
     for first in range(0, len(starts), _AHEAD):
-        for span in range(_hash_ahead(text, starts, stops, first, slots, seed, ahead)):
+        n_spans = _hash_ahead(text, starts, stops, first, slots, seed, ahead)
+        # Two passes without branches, so that cache misses overlap. The first steps over a slot that another
+        # word took; together they fetch the bytes of the word that a long one is most likely to equal.
+        for span in range(n_spans):
+            tag, home = ahead[3 * span + 1], ahead[3 * span + 2]
+            entry = slots[home + u(1)]
+            home += u(2) * u((entry != 0) & (entry >> u(32) != tag) & (home + u(2) < u(len(slots))))
+            ahead[3 * span + 2] = home
+            likely[span] = (slots[home + u(1)] & _NUMBER) * u(tag & u(15) == u(9))
+            _prefetch(known_bounds, likely[span])
+        for span in range(n_spans):
+            _prefetch(known_text, known_bounds[likely[span]] + 8)
+        for span in range(n_spans):
             head, tag, slot = ahead[3 * span], ahead[3 * span + 1], int64(ahead[3 * span + 2])
             start, stop = starts[u(first + span)], stops[u(first + span)]
             number = -1
             while slots[u(slot + 1)]:
                 entry = slots[u(slot + 1)]
                 if (entry >> u(32) ^ tag) | (slots[u(slot)] ^ head) == 0:
-                    number = int64(entry & u(0xFFFFFFFF))
+                    number = int64(entry & _NUMBER)
                     if stop - start <= 9:
                         break
                     shift, at = known_bounds[u(number)] - start, start + 8

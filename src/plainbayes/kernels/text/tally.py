@@ -21,7 +21,7 @@ def _sort_row(items: Array, n_items: int, half: int, n_bits: int, places: Array)
             items[u(to)] = item
         return 0
     widest = 7 if n_items < 256 else 11
-    n_passes = (n_bits + widest - 1) // widest
+    n_passes = max(1, (n_bits + widest - 1) // widest)
     width = (n_bits + n_passes - 1) // n_passes
     mask, source = (1 << width) - 1, 0
     for done in range(n_passes):
@@ -46,13 +46,13 @@ def _sort_row(items: Array, n_items: int, half: int, n_bits: int, places: Array)
 def tally_rows(numbers: Array, counts: Array, rows: Array, n_bits: int, indptr: Array) -> int:
     """In place: sort each row by number, add the counts of equal numbers and drop negative ones.
 
-    Numbers must fit `n_bits`, which is 1 or more. Writes the new row bounds and returns the last.
+    Numbers must fit `n_bits`. Writes the new bounds of the rows, and returns the largest count.
     """
     longest = 0
     for row in range(len(rows) - 1):
         longest = max(longest, rows[row + 1] - rows[row])
     items, places = np.empty(2 * longest, np.int64), np.empty(1 << 11, np.int64)
-    n_entries = indptr[0] = 0
+    n_entries = largest = indptr[0] = 0
     for row in range(len(rows) - 1):
         n_items = 0
         for at in range(rows[row], rows[row + 1]):
@@ -66,6 +66,6 @@ def tally_rows(numbers: Array, counts: Array, rows: Array, n_bits: int, indptr: 
             n_entries -= new
             total = (total & ~new) + (items[u(at)] & 0xFFFFFFFF)
             numbers[u(n_entries - 1)], counts[u(n_entries - 1)] = number, total
-            previous = number
+            previous, largest = number, max(largest, total)
         indptr[row + 1] = n_entries
-    return n_entries
+    return largest
