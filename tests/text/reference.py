@@ -3,7 +3,6 @@
 import random
 import re
 import sys
-import unicodedata
 from collections import Counter
 
 import numpy as np
@@ -34,8 +33,7 @@ def random_documents(rng, most=12):
 def tokens(document, rule):
     if rule.startswith("sklearn"):
         return re.findall(r"(?u)\b\w\w+\b", document.lower() if rule == "sklearn" else document)
-    document = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", document).casefold())
-    kind_of = alphabet_of(rule).kind_of
+    document, kind_of = alphabet_of(rule).fold(document), alphabet_of(rule).kind_of
     document = "".join(character for character in document if kind_of(character) != IGNORED)
     kinds = "".join(
         {LETTER: "L", MARK: "M", SOLO: "S"}.get(kind_of(character), " ") for character in document

@@ -52,6 +52,11 @@ def test_tokens_in_every_script(document, expected):
     assert tokens(document) == expected
 
 
+@pytest.mark.parametrize("marks", ["\u0301\u0323", "\u0301\uff9e"])
+def test_a_million_marks_on_one_letter_are_one_token(marks):
+    assert [len(token) for token in tokens(f"q{marks * 500_000} b")] == [1_000_001, 1]
+
+
 def test_segmented_text_keeps_its_words():
     assert tokens("我 不 喜欢，ＯＫ", "segmented") == ["我", "不", "喜欢", "ok"]
 
@@ -161,6 +166,11 @@ def test_union_is_sorted_and_places_both(seed):
 def test_take_refuses_an_index_outside(index):
     with pytest.raises(IndexError):
         Vocabulary.of(["a", "b"]).take([index])
+
+
+def test_a_million_copies_of_one_word_do_no_harm():
+    vocabulary = Vocabulary.of(["the same long word"] * 1_000_000 + ["other"])
+    assert vocabulary.positions(Vocabulary.of(["other", "the same long word"])).tolist() == [1_000_000, 0]
 
 
 def test_a_pickled_read_only_vocabulary_still_counts():

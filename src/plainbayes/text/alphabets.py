@@ -1,5 +1,6 @@
 """What each character is to a token rule."""
 
+import re
 import unicodedata
 from collections.abc import Callable, Iterable
 from functools import cache, partial
@@ -26,6 +27,8 @@ _UNSPACED = (
 )
 _IDEOGRAPH_PLANES = range(0x20000, 0x40000)  # holds characters newer than this Python's tables too
 _ZERO_WIDTH_SPACE = "\u200b"
+# Python sorts a run of marks in quadratic time, so a long one is cut with a character that tokens ignore.
+_PILE_OF_MARKS = re.compile(r"[\W\uff9e\uff9f]{64}")
 
 
 class Alphabet:
@@ -85,6 +88,7 @@ def _script_kind(character: str, split_unspaced: bool) -> int:
 
 def _fold_any_script(text: str) -> str:
     """NFKC and case folding. Folding can undo the normal form, as it does to ǰ."""
+    text = _PILE_OF_MARKS.sub("\\g<0>\N{WORD JOINER}", text)
     return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", text).casefold())
 
 

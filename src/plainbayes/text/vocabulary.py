@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from plainbayes.errors import InputError
 from plainbayes.kernels.text import PADDING, SPACE
 from plainbayes.kernels.text.table import find_words, index_words
 from plainbayes.kernels.text.words import count_spaces, sort_words, take_words
@@ -16,6 +17,7 @@ from plainbayes.records import Array, Record, require, require_array
 from plainbayes.text.documents import ENCODING, encode
 
 _SEED = int.from_bytes(os.urandom(7)) | 1 << 56  # no result depends on it; no text can be built to collide
+_MOST_WORDS = 10**9  # word numbers are int32, and a table grows by half at a step
 _PIECE = 1 << 15  # spans learned between two checks for room
 
 
@@ -182,6 +184,10 @@ def _sorted_order(words: Vocabulary) -> tuple[Array, Array]:
 
 def _index(words: Vocabulary, capacity: int) -> Array:
     """A hash table of the words that is at most half full with `capacity` of them."""
+    if len(words) > _MOST_WORDS:
+        raise InputError(
+            f"The text has over {_MOST_WORDS:,} distinct terms. Use shorter n-grams or less text."
+        )
     slots = np.zeros(2 * (2 * capacity + 1), np.uint64)
     index_words(*words.spans, slots, _SEED)
     return slots

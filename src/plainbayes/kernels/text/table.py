@@ -67,15 +67,21 @@ def _next_slot(slots: Array, slot: int) -> int:
 
 @kernel
 def index_words(text: Array, starts: Array, stops: Array, slots: Array, seed: int) -> None:
-    """Enter distinct words into an empty table, which must keep a slot free."""
+    """Enter words into an empty table, which must keep a slot free.
+
+    Only copies of one word, as in a damaged file, agree in head and tag many times over. Those are left out,
+    since their time would grow with their number squared.
+    """
     ahead = np.empty(3 * _AHEAD, np.uint64)
     for first in range(0, len(starts), _AHEAD):
         for span in range(_hash_ahead(text, starts, stops, first, slots, seed, ahead)):
-            slot = int64(ahead[3 * span + 2])
+            head, tag, slot = ahead[3 * span], ahead[3 * span + 1], int64(ahead[3 * span + 2])
+            n_alike = 0
             while slots[u(slot + 1)]:
+                n_alike += (slots[u(slot + 1)] >> u(32) == tag) & (slots[u(slot)] == head)
                 slot = _next_slot(slots, slot)
-            slots[u(slot)] = ahead[3 * span]
-            slots[u(slot + 1)] = ahead[3 * span + 1] << u(32) | u(first + span)
+            if n_alike < 8:
+                slots[u(slot)], slots[u(slot + 1)] = head, tag << u(32) | u(first + span)
 
 
 @kernel
