@@ -11,8 +11,8 @@ from typing import Self, TypeAlias, TypeVar, Unpack
 import polars as pl
 
 from plainbayes.errors import InputError, listed, note, quoted, suggestion
+from plainbayes.files.cells.categories import folded
 from plainbayes.files.cells.columns import Column, ColumnType
-from plainbayes.files.cells.spellings import folded
 from plainbayes.files.formats.folder import Documents
 from plainbayes.files.formats.frames import Frame
 from plainbayes.files.formats.opening import open_parts
@@ -185,7 +185,7 @@ class Source:
     def _convert(self, notes: Notes) -> Iterator[pl.DataFrame]:
         """Every batch that has rows, or else a single empty one."""
         for column in self._columns:
-            column.notes.clear()
+            column.take_notes()
         done, total, is_empty = 0, sum(part.size for part in self._parts) or 1, True
         for part in self._parts:
             with reading(part.name):
@@ -211,10 +211,11 @@ class Source:
         if self._noted:
             return
         self._noted = True
-        for remark in dict.fromkeys(remark for part in self._parts for remark in part.remarks):
+        remarks = [remark for part in self._parts for remark in part.remarks]
+        for remark in dict.fromkeys(remarks + [column.remark for column in self._columns if column.remark]):
             note(remark)
         for column in self._columns:
-            notes.update(column.notes)
+            notes.update(column.take_notes())
         for text, count in notes.items():
             note(text, count)
 

@@ -74,6 +74,6 @@ def _check_limits(batch: pl.DataFrame, height: int) -> None:
         texts = [cells.name]
         if cells.dtype in (pl.String, pl.Categorical, pl.Enum):
             values = cells.alias("").cast(pl.String)
-            texts += values.filter(values.str.len_bytes() > _LONGEST_TEXT)
+            texts.extend(values.filter(values.str.len_bytes() > _LONGEST_TEXT // 2))
         if any(len(text.encode("utf-16-le")) > 2 * _LONGEST_TEXT for text in texts):
             raise refuse(f"{_LONGEST_TEXT:,} characters in a cell, and column {quoted(cells.name)} has more")

@@ -9,8 +9,8 @@ from statistics import median_high, median_low
 import polars as pl
 
 from plainbayes.errors import InputError, listed, quoted
-from plainbayes.files.cells.columns import GAPS
-from plainbayes.files.cells.spellings import folded
+from plainbayes.files.cells.categories import folded
+from plainbayes.files.cells.reader import GAPS
 from plainbayes.files.formats.part import Notes, Part
 from plainbayes.files.options import check_width
 
@@ -134,7 +134,7 @@ def _find_top(rows: list[list[str]], numeric: list[int], usual: int) -> int:
         full = _count(row) >= usual or (_count(row) > 2 and 2 * _count(row) > usual)
         if not numeric or numbers <= words or not full:
             above.append(at)
-        if full and (numbers > words or not numeric) or len(above) > 20:
+        if (full and (numbers > words or not numeric)) or len(above) > 20:
             break
 
     def fullness(at: int) -> tuple[int, bool]:
@@ -160,7 +160,7 @@ def _is_header(top: list[str], body: list[list[str]], numeric: list[int], known:
         seen = Counter(value for value in cells if value)
         if place in numeric or not seen or cell in GAPS:
             continue
-        is_prose = median_high(map(len, seen)) > 20 or not all(map(str.isascii, seen)) and len(seen) > 20
+        is_prose = median_high(map(len, seen)) > 20 or (not all(map(str.isascii, seen)) and len(seen) > 20)
         is_closed = 10 * list(seen.values()).count(1) <= seen.total()
         if cell in seen or (is_prose and (len(cell) > 30 or cell[-1] in ".!。！")):
             like_data += 1
@@ -178,7 +178,9 @@ def _counts_up(cells: list[str], next_cells: list[str]) -> bool:
 
     def is_run(row: list[str], least: int) -> bool:
         steps = {int(cell) - at if cell.isdecimal() and len(cell) < 5 else -1 for at, cell in enumerate(row)}
-        return len(steps) == 1 and (min(steps) > 1900 and len(row) > 1 or steps == {0} and len(row) >= least)
+        return len(steps) == 1 and (
+            (min(steps) > 1900 and len(row) > 1) or (steps == {0} and len(row) >= least)
+        )
 
     return is_run(list(filter(None, cells)), 4) and not is_run(next_cells, 1)
 
