@@ -10,9 +10,23 @@ if TYPE_CHECKING:
     from plainbayes.errors import DataNote as DataNote
     from plainbayes.errors import InputError as InputError
     from plainbayes.estimators.count_vectorizer import CountVectorizer as CountVectorizer
+    from plainbayes.estimators.discrete import BernoulliNB as BernoulliNB
+    from plainbayes.estimators.discrete import CategoricalNB as CategoricalNB
+    from plainbayes.estimators.discrete import ComplementNB as ComplementNB
+    from plainbayes.estimators.discrete import MultinomialNB as MultinomialNB
+    from plainbayes.estimators.gaussian import GaussianNB as GaussianNB
+    from plainbayes.estimators.loading import load as load
+    from plainbayes.estimators.naive_bayes import NaiveBayes as NaiveBayes
     from plainbayes.files.source import read_table as read_table
 
 _HOMES = {
+    "BernoulliNB": "estimators.discrete",
+    "CategoricalNB": "estimators.discrete",
+    "ComplementNB": "estimators.discrete",
+    "MultinomialNB": "estimators.discrete",
+    "GaussianNB": "estimators.gaussian",
+    "load": "estimators.loading",
+    "NaiveBayes": "estimators.naive_bayes",
     "CountVectorizer": "estimators.count_vectorizer",
     "DataNote": "errors",
     "InputError": "errors",

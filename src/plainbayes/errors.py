@@ -43,7 +43,7 @@ def listed(values: Iterable[object], most: int = 8) -> str:
 
 def quoted(value: object) -> str:
     """One value for a message: short, and with control characters escaped."""
-    text = repr(value.item() if hasattr(value, "item") else value)
+    text = repr(value.tolist() if hasattr(value, "tolist") else value)
     return text if len(text) <= 60 else f"{text[:56]}...{text[-1]}"
 
 

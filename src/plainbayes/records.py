@@ -58,3 +58,18 @@ def require_array(array: object, dtype: type, shape: tuple[int | None, ...], wha
         and (array.dtype.kind != "f" or np.isfinite(array).all()),
         what,
     )
+
+
+def same(one: object, other: object) -> bool:
+    """Whether two records, or two values that a record can hold, are equal throughout."""
+    if one is other:
+        return True
+    if isinstance(one, Record) and isinstance(other, Record):
+        return type(one) is type(other) and same(one.__getstate__(), other.__getstate__())
+    if isinstance(one, dict) and isinstance(other, dict):
+        return one.keys() == other.keys() and all(same(one[key], other[key]) for key in one)
+    if isinstance(one, tuple) and isinstance(other, tuple):
+        return len(one) == len(other) and all(map(same, one, other))
+    if isinstance(one, np.ndarray) or isinstance(other, np.ndarray):
+        return np.array_equal(one, other)  # type: ignore[arg-type]
+    return one == other

@@ -1,0 +1,134 @@
+"""What every classifier shares: predicting, changing its counts, and saving."""
+
+import os
+import warnings
+from collections.abc import Callable
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.exceptions import DataConversionWarning, NotFittedError
+
+from plainbayes.errors import InputError, listed
+from plainbayes.files.model_file import SavedModel, write_model
+from plainbayes.model.core import Model
+from plainbayes.model.inputs.labels import read_classes
+from plainbayes.records import Array, Floats
+
+
+def fitted(derive: Callable[[Any], Any]) -> property:
+    """An attribute derived from the model's counts, once for each state of the model.
+
+    Its arrays are read-only, because writing to them could not change a prediction.
+    """
+
+    def get(estimator: "Classifier") -> Any:
+        known = estimator.model_.attributes
+        if derive not in known:
+            value = derive(estimator)
+            known[derive] = list(map(_read_only, value)) if isinstance(value, list) else _read_only(value)
+        return known[derive]
+
+    return property(get, doc=derive.__doc__)
+
+
+def _read_only(value: Any) -> Any:
+    if isinstance(value, np.ndarray):
+        value = value.view()
+        value.flags.writeable = False
+    return value
+
+
+class Classifier(ClassifierMixin, BaseEstimator):
+    """All that is learned lives in one immutable model, which a call replaces only once it has succeeded."""
+
+    _kind: ClassVar[str]  # names the class in a model file
+    _model: Model | None = None
+
+    @property
+    def model_(self) -> Model:
+        """The core model: counts, layout and weights."""
+        if self._model is None:
+            raise NotFittedError(f"This {type(self).__name__} instance is not fitted yet. Call 'fit' first.")
+        return self._model
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return self._model is not None
+
+    @fitted
+    def classes_(self) -> Array:
+        """The sorted class labels, of shape (n_classes,)."""
+        return self.model_.classes
+
+    @fitted
+    def class_count_(self) -> Floats:
+        """The weight of the training rows in each class, of shape (n_classes,)."""
+        return self.model_.class_count
+
+    @fitted
+    def n_features_in_(self) -> int:
+        """The number of columns in the training data."""
+        return self.model_.schema.n_columns
+
+    @fitted
+    def feature_names_in_(self) -> Array:
+        """The training data's column names, if it had any."""
+        schema = self.model_.schema
+        if schema.names is None or not schema.named_by_strings:
+            raise AttributeError("feature_names_in_ exists only after fitting on a frame with named columns.")
+        return np.array(schema.names, object)
+
+    def predict(self, X: Any) -> Array:
+        """The most probable class of each row, of shape (n_samples,)."""
+        return self.model_.predict(X)
+
+    def predict_proba(self, X: Any) -> Array:
+        """The probability of each class, of shape (n_samples, n_classes), in the order of `classes_`."""
+        return self.model_.probabilities(X)
+
+    def predict_log_proba(self, X: Any) -> Array:
+        """The logarithm of `predict_proba`, exact where that rounds to 0."""
+        return self.model_.probabilities(X, as_log=True)
+
+    def predict_joint_log_proba(self, X: Any) -> Array:
+        """log P(row, class): the scores before they are normalised, of shape (n_samples, n_classes)."""
+        return self.model_.joint_log_probabilities(X)
+
+    def forget(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Subtract rows that the model has learned, with the labels and weights they had."""
+        self._model = self.model_.forget(*self.model_.accept(X, flat(y), sample_weight))
+        return self
+
+    def merge(self, other: Self) -> Self:
+        """Add the counts of another model. This one's parameters stay, and the other is not changed."""
+        if not isinstance(other, Classifier) or other._kind != self._kind:
+            raise InputError(f"A {self._kind} can only merge with another, not with a {type(other).__name__}.")
+        self._model = self.model_.merge(other.model_)
+        return self
+
+    def empty_copy(self) -> Self:
+        """A model with the same parameters, columns, classes and weights but no rows: the start of a shard."""
+        copy: Self = clone(self)
+        copy._model = self.model_.emptied()
+        return copy
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the model to a file that `plainbayes.load` reads. An existing file is replaced whole or not at all."""
+        write_model(path, SavedModel(self.get_params(deep=False), self.model_))
+
+
+def flat(y: Any) -> Any:
+    """Warn, as scikit-learn does, of labels given as a table of one column."""
+    if getattr(y, "shape", ())[1:] == (1,):
+        message = "A column-vector y was passed when a 1d array was expected. Flatten it, for example with ravel()."
+        warnings.warn(message, DataConversionWarning, stacklevel=3)
+    return y
+
+
+def require_same_classes(model: Model, classes: Any) -> None:
+    known = model.classes if model.allowed is None else model.allowed
+    if classes is not None and (given := read_classes(classes)).tolist() not in (
+        known.tolist(),
+        model.classes.tolist(),
+    ):
+        raise InputError(f"classes={listed(given)} is not the same as on last call to partial_fit: {listed(known)}.")

@@ -1,0 +1,97 @@
+"""NaiveBayes: one classifier for a table of any mix of columns."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, Self
+
+from plainbayes.estimators.base import Classifier, flat, require_same_classes
+from plainbayes.model.inputs.labels import read_classes
+from plainbayes.model.recipe import Recipe
+from plainbayes.model.tables.schema import TableSchema
+
+
+class NaiveBayes(Classifier):
+    """Naive Bayes for numbers, categories, dates, text and gaps, with no preprocessing.
+
+    X is a pandas or Polars frame, a 2-D array or a list of strings.
+
+    Parameters
+    ----------
+    method : str, default="textbook"
+        "textbook" is plain Naive Bayes: numbers are Gaussian, categories categorical and words multinomial.
+        "multinomial", "complement" and "bernoulli" score numbers and words by that model instead,
+        "categorical" takes numbers as categories, and "gaussian" uses the numbers alone.
+    kinds : dict, optional
+        From a column's name or place to "number", "category", "date", "text" or "ignore".
+    priors : dict or array of shape (n_classes,), optional
+        The classes' probabilities, in place of their shares of the data.
+    alpha : float, default=1.0
+        Added to the count of every category and word.
+    tokenizer : "segmented" or callable, optional
+        "segmented" keeps the words of Chinese or Japanese text that already has spaces. A function turns a
+        document into its tokens.
+
+    Examples
+    --------
+    >>> from plainbayes import NaiveBayes
+    >>> X = [["sunny", 30.0], ["sunny", 27.0], ["rain", 12.0], ["rain", None], ["rain", 14.0]]
+    >>> NaiveBayes(method="textbook").fit(X, ["out", "out", "in", "in", "in"]).predict([["sunny", None]])
+    array(['out'], dtype='<U3')
+    """
+
+    _kind = "NaiveBayes"
+
+    def __init__(
+        self,
+        *,
+        method: str = "textbook",
+        kinds: Mapping[Any, str] | None = None,
+        priors: Any = None,
+        alpha: float = 1.0,
+        tokenizer: str | Callable[[str], Iterable[str]] | None = None,
+    ) -> None:
+        self.method = method
+        self.kinds = kinds
+        self.priors = priors
+        self.alpha = alpha
+        self.tokenizer = tokenizer
+
+    @property
+    def _recipe(self) -> Recipe:
+        return Recipe(**self.get_params(deep=False))
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Choose a layout and count the rows, in place of anything learned before."""
+        self._model = self._recipe.fit(X, flat(y), sample_weight)
+        return self
+
+    def partial_fit(self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None) -> Self:
+        """Add the rows under the first call's layout. New categories and words are added.
+
+        So are new classes, unless the first call listed the `classes`.
+        """
+        if self._model is None:
+            declared = None if classes is None else read_classes(classes)
+            self._model = self._recipe.fit(X, flat(y), sample_weight, declared)
+        else:
+            require_same_classes(self._model, classes)
+            self._model = self._model.learn(*self._model.accept(X, flat(y), sample_weight))
+        return self
+
+    @property
+    def _schema(self) -> TableSchema:
+        return self.model_.schema  # type: ignore[return-value]
+
+    @property
+    def kinds_(self) -> dict[str, str]:
+        """The kind of each column that the model uses."""
+        return dict(self._schema.kinds)
+
+    @property
+    def left_out_(self) -> dict[str, str]:
+        """The other columns, each with the reason."""
+        return dict(self._schema.left_out)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = True
+        return tags

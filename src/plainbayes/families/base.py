@@ -1,0 +1,135 @@
+"""What every family provides, and the arithmetic that all of them share."""
+
+from abc import ABC, abstractmethod
+from dataclasses import replace
+from typing import ClassVar, NamedTuple, Self
+
+import numpy as np
+
+from plainbayes.errors import InputError
+from plainbayes.families.matrices import Matrix
+from plainbayes.kernels.simd import TILE
+from plainbayes.kernels.threads import split_rows
+from plainbayes.records import Array, Floats, Record
+
+NEVER_LEARNED = "Cannot forget these rows: the model's counts show that it never learned some of them."
+TOLERANCE = 1e-9  # of a count, for the rounding that adding and subtracting leave behind
+
+
+class Labels(NamedTuple):
+    """The class and weight of each training row."""
+
+    classes: Array  # sorted
+    codes: Array  # uint32 places in `classes`
+    weights: Floats  # empty when every row weighs 1
+    totals: Floats  # the weight of each class
+
+    def rows(self, start: int, stop: int) -> tuple[Array, Floats]:
+        return self.codes[start:stop], self.weights[start:stop]
+
+    def with_weight(self) -> "Labels":
+        if not self.totals.any():
+            raise InputError("sample_weight is zero for every row, which leaves nothing to learn.")
+        return self
+
+
+class Terms(ABC):
+    """A family's parameters, laid out for scoring: a row's score is `base` plus what `add` gives.
+
+    Without smoothing a probability may be zero. It is then scored as its limit, c * alpha^n for a vanishing
+    alpha: these terms hold log c, and `orders` holds n.
+    """
+
+    base: Floats
+    orders: "Terms | None" = None
+
+    @abstractmethod
+    def add(self, X: Matrix, start: int, stop: int, scores: Floats) -> None:
+        """Add the terms of these rows to `scores`, which is padded to whole tiles and vectors."""
+
+
+class Family(Record, ABC):
+    """A distribution's settings, with its raw statistics for each class and feature."""
+
+    # The fields that hold statistics: arrays of (classes, features), all zero for no rows, or None for zeros.
+    statistics: ClassVar[tuple[str, ...]]
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """(classes, features)"""
+        return getattr(self, self.statistics[0]).shape  # type: ignore[no-any-return]
+
+    @property
+    def n_columns(self) -> int:
+        """Of the matrix that it reads."""
+        return self.shape[1]
+
+    def prepare(self, X: Matrix) -> Matrix:
+        """X as `counted` and the terms need it."""
+        return X
+
+    @abstractmethod
+    def counted(self, X: Matrix, labels: Labels) -> Self:
+        """The same settings, with the statistics of these rows alone."""
+
+    @abstractmethod
+    def plus(self, other: Self) -> Self:
+        """The statistics of both. `other` has the same classes and features."""
+
+    @abstractmethod
+    def minus(self, other: Self, remaining: Floats) -> Self:
+        """The statistics without those of `other`, after which each class weighs `remaining`."""
+
+    @abstractmethod
+    def terms(self, class_count: Floats, joint: bool) -> Terms:
+        """Smooth the statistics into score terms. Unless `joint`, terms that all classes share may be left out."""
+
+    def taken(self, places: Array, axis: int) -> Self:
+        """The classes (axis 0) or features (axis 1) at these places, where -1 makes an empty one."""
+        arrays = {name: getattr(self, name) for name in self.statistics}
+        return replace(self, **{name: take(a, places, axis) for name, a in arrays.items() if a is not None})
+
+    def tuned_like(self, other: Self) -> Self:
+        """These statistics under the other's settings."""
+        return replace(other, **{name: getattr(self, name) for name in self.statistics})
+
+    def emptied(self) -> Self:
+        return self.taken(np.full(self.shape[0], -1), axis=0)
+
+
+def take(array: Floats, places: Array, axis: int) -> Floats:
+    """`np.take`, with zeros for the place -1."""
+    if not array.shape[axis] or places.max(initial=-1) < 0:
+        return np.zeros((*array.shape[:axis], len(places), *array.shape[axis + 1 :]))
+    taken = array.take(places, axis)
+    taken.swapaxes(0, axis)[places < 0] = 0
+    return taken
+
+
+def subtract_counts(counts: Floats, removed: Floats) -> Floats:
+    """counts - removed, with rounding dust swept to zero. Refuses to remove more than there is."""
+    left = counts - removed
+    dust = (np.abs(left) <= TOLERANCE * counts) & (left != np.rint(left))
+    # What is left of a long run of subtractions carries the rounding of the larger counts before it.
+    dust |= (left < 0) & (left >= -1e3 * TOLERANCE * counts) & (left != np.rint(left))
+    left[dust] = 0
+    if (left < 0).any():
+        raise InputError(NEVER_LEARNED)
+    return left
+
+
+def require_within(counts: Floats, class_count: Floats) -> None:
+    """After forgetting, a feature cannot have been seen in more rows than its class has."""
+    if (counts > class_count[:, None] * (1 + 1e3 * TOLERANCE)).any():
+        raise InputError(NEVER_LEARNED)
+
+
+def counting_blocks(X: Matrix, table_size: int) -> list[tuple[int, int]]:
+    """Blocks of rows that each fill a table of their own: few enough that the tables stay cheap beside X."""
+    return split_rows(X.shape[0], X.n_cells, most=min(16, X.n_cells // (16 * table_size + 1)))
+
+
+def stage_for(table: Floats, n_rows: int) -> Floats:
+    """Scratch for the rows that a dense kernel scores at a time. More rows repay reading a large table."""
+    n_tiles = 1 if n_rows <= TILE else 8 if table.size > 1 << 14 else 64 // len(table) + 1
+    return np.empty(n_tiles * TILE * len(table))

@@ -1,0 +1,92 @@
+"""Weighted moments for each class and column: how they are counted, added and subtracted."""
+
+from functools import reduce
+from typing import NamedTuple
+
+import numpy as np
+
+from plainbayes.families.base import Labels, counting_blocks
+from plainbayes.families.matrices import Csr, Domain, Matrix, SparseColumns, SparseRows
+from plainbayes.kernels import gaussian
+from plainbayes.kernels.threads import run_tasks
+from plainbayes.records import Floats
+
+ANY_NUMBER = Domain("GaussianNB")
+
+
+class Moments(NamedTuple):
+    count: Floats  # type: ignore[assignment]
+    mean: Floats
+    spread: Floats  # the sum of squared distances from the mean
+
+    def plus(self, other: "Moments") -> "Moments":
+        """Chan's formula. With the count and spread of `other` negated, it subtracts."""
+        count = self.count + other.count
+        share, step = ratio(other.count, count), other.mean - self.mean
+        moved = step * share
+        return Moments(count, self.mean + moved, self.spread + other.spread + step * moved * self.count)
+
+    def pooled(self) -> "Moments":
+        """The moments of each column over all classes."""
+        count = self.count.sum(axis=0)
+        # Measured from one class's mean, so that equal means give no spread at all.
+        origin = self.mean[self.count.argmax(axis=0), np.arange(len(count))]
+        step = self.mean - origin
+        moved = ratio((self.count * step).sum(axis=0), count)
+        return Moments(count, origin + moved, (self.spread + self.count * (step - moved) ** 2).sum(axis=0))
+
+    @property
+    def variance(self) -> Floats:
+        return ratio(self.spread, self.count)
+
+
+def ratio(top: Floats, bottom: Floats) -> Floats:
+    """top / bottom, and 0 where there is nothing to divide by."""
+    return np.divide(top, bottom, out=np.zeros(top.shape), where=bottom > 0)  # type: ignore[no-any-return]
+
+
+def count_moments(X: Matrix, labels: Labels) -> Moments:
+    shape = len(labels.classes), X.shape[1]
+    count_block = _sparse_block if isinstance(X, SparseRows | SparseColumns) else _dense_block
+    blocks = counting_blocks(X, 8 * shape[0] * shape[1])
+    return reduce(Moments.plus, run_tasks(lambda block: count_block(X, labels, block, shape), blocks))
+
+
+def _sums(X: Matrix, labels: Labels, block: tuple[int, int], shift: Floats, n_sums: int) -> Floats:
+    sums, unset = np.zeros((len(shift), n_sums, X.shape[1])), np.ones(len(shift), bool)
+    for start, stop in X.runs(*block):
+        rows = X.rows(start, stop)
+        if isinstance(rows, Csr):
+            faults = gaussian.sum_sparse_moments(*rows, *labels.rows(start, stop), shift, sums)
+        else:
+            faults = gaussian.sum_moments(rows, *labels.rows(start, stop), shift, unset, sums)
+        if faults:
+            X.refuse(faults, ANY_NUMBER, start, stop)
+    return sums.swapaxes(0, 1)
+
+
+def _about(shift: Floats, count: Floats, first: Floats, second: Floats) -> Moments:
+    moved = ratio(first, count)
+    return Moments(count, np.where(count > 0, shift + moved, 0.0), np.maximum(second - first * moved, 0))
+
+
+def _dense_block(X: Matrix, labels: Labels, block: tuple[int, int], shape: tuple[int, int]) -> Moments:
+    shift = np.full(shape, np.nan)
+    for _ in range(3):
+        count, first, second = _sums(X, labels, block, shift, 3)
+        moments = _about(shift, count, first, second)
+        if not (second > 1e5 * moments.spread).any():
+            break
+        shift = moments.mean  # the first value lay far out, and cancelled the spread's digits
+    return moments
+
+
+def _sparse_block(X: Matrix, labels: Labels, block: tuple[int, int], shape: tuple[int, int]) -> Moments:
+    stored, first, _, _ = _sums(X, labels, block, np.zeros(shape), 4)
+    shift = ratio(first, stored)
+    stored, first, second, gaps = _sums(X, labels, block, shift, 4)
+    codes, weights = labels.rows(*block)
+    totals = np.bincount(codes, weights if len(weights) else None, shape[0])[:, None]
+    zeros = totals - stored - gaps
+    zeros *= zeros > 1e-13 * totals
+    return _about(shift, stored, first, second).plus(Moments(zeros, np.zeros(shape), np.zeros(shape)))

@@ -1,0 +1,47 @@
+"""Counts of events, such as words: P(feature | class) = (count + alpha) / (class total + all alphas)."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import ClassVar, Self
+
+import numpy as np
+
+from plainbayes.errors import InputError
+from plainbayes.families.base import NEVER_LEARNED, Labels, Terms, subtract_counts
+from plainbayes.families.linear import LinearTerms, Reading, sum_by_class
+from plainbayes.families.matrices import Domain, Matrix
+from plainbayes.families.smoothing import Log, Smoothed, scoring_table
+from plainbayes.records import Floats
+
+
+def counts_only(model: str) -> Reading:
+    remedy = "It takes counts; the Gaussian model takes any number."
+    return Reading(Domain(model, lowest=0, gaps=False, remedy=remedy))
+
+
+class Multinomial(Smoothed, tag="multinomial"):
+    reading: ClassVar[Reading] = counts_only("MultinomialNB")
+
+    @classmethod
+    def empty(cls, n_features: int, alpha: float | Floats) -> Self:
+        return cls(np.zeros((0, n_features)), alpha)
+
+    def counted(self, X: Matrix, labels: Labels) -> Self:
+        return replace(self, counts=sum_by_class(X, labels, self.reading)[0])
+
+    def plus(self, other: Self) -> Self:
+        return replace(self, counts=self.counts + other.counts)
+
+    def minus(self, other: Self, remaining: Floats) -> Self:
+        counts = subtract_counts(self.counts, other.counts)
+        if counts[remaining == 0].any():
+            raise InputError(NEVER_LEARNED)
+        return replace(self, counts=counts)
+
+    def log_parameters(self, class_count: Floats, log: Log) -> Callable[[slice], Floats]:
+        whole = log(self.counts.sum(axis=1, keepdims=True) + self.alpha_total, max(self.shape[1], 1))
+        return lambda features: log(self.counts[:, features] + self.alpha_of(features)) - whole
+
+    def terms_under(self, class_count: Floats, log: Log) -> Terms:
+        table = scoring_table(self.shape, self.log_parameters(class_count, log))
+        return LinearTerms(np.zeros(self.shape[0]), table, self.reading)

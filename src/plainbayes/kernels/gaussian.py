@@ -1,0 +1,122 @@
+"""Moments and bell-curve scores."""
+
+import numpy as np
+
+from plainbayes.kernels.faults import LARGEST, MALFORMED, OUT_OF_RANGE
+from plainbayes.kernels.jit import kernel
+from plainbayes.kernels.simd import LANES, TILE, load, load_tile, prefetch, splat_tile, store_tile, unless_nan
+from plainbayes.records import Array, Floats
+
+
+@kernel
+def sum_moments(cells: Array, labels: Array, weights: Floats, shift: Floats, unset: Array, sums: Floats) -> int:
+    """sums[class] += (w, w d, w d^2) for each cell that is no gap, where d = cell - shift[class].
+
+    A shift near the data keeps the squares small. While `unset[class]` holds, each shift that is still NaN
+    takes the first value seen.
+    """
+    n_columns = cells.shape[1]
+    too_large = False
+    for row in range(cells.shape[0]):
+        label = labels[row]
+        weight = weights[row] if len(weights) else 1.0
+        if unset[label] and weight > 0:
+            waiting = False
+            for column in range(n_columns):
+                if shift[label, column] != shift[label, column]:
+                    shift[label, column] = cells[row, column]
+                waiting |= shift[label, column] != shift[label, column]
+            unset[label] = waiting
+        for column in range(n_columns):
+            cell = np.float64(cells[row, column])
+            too_large |= abs(cell) > LARGEST
+            distance = cell - shift[label, column]
+            seen = distance == distance
+            distance = distance if seen else 0.0
+            sums[label, 0, column] += weight if seen else 0.0
+            sums[label, 1, column] += weight * distance
+            sums[label, 2, column] += weight * distance * distance
+    return too_large * OUT_OF_RANGE
+
+
+@kernel
+def score_bells(cells: Array, table: Floats, stage: Floats, scores: Floats) -> int:
+    """scores += sum over columns of curve * (cell - mean)^2, or of `gap` where the cell is NaN.
+
+    `table[column]` is (mean, curve, gap). Rows pass a few at a time through `stage`, which stays in the cache.
+    """
+    n_columns, _, width = table.shape
+    n_rows, step = len(cells) // n_columns, len(stage) // n_columns
+    too_large = False
+    for start in range(0, n_rows, step):
+        size = min(step, n_rows - start)
+        first = np.uint64(start * n_columns)
+        gaps = False
+        for place in range(np.uint64(size * n_columns)):
+            cell = np.float64(cells[first + place])
+            stage[place] = cell
+            gaps |= cell != cell
+            too_large |= abs(cell) > LARGEST
+        for lane in range(0, width, LANES):
+            for row in range(0, size, TILE):
+                sums = load_tile(scores, (start + row) * width + lane, width)
+                for column in range(n_columns):
+                    prefetch(cells, (start + step + row) * n_columns + column * TILE)
+                    at = column * 3 * width + lane
+                    distance = splat_tile(stage, row * n_columns + column, n_columns) - load(table, at)
+                    slope = distance * load(table, at + width)
+                    if gaps:
+                        sums = sums + unless_nan(slope * distance, load(table, at + 2 * width))
+                    else:
+                        sums = sums + slope * distance
+                store_tile(scores, (start + row) * width + lane, width, sums)
+    return too_large * OUT_OF_RANGE
+
+
+@kernel
+def sum_sparse_moments(
+    starts: Array, columns: Array, cells: Array, labels: Array, weights: Floats, shift: Floats, sums: Floats
+) -> int:
+    """As `sum_moments` over the stored cells of a CSR matrix. A fourth sum is the weight of the gaps."""
+    for row in range(len(starts) - 1):
+        label = labels[row]
+        weight = weights[row] if len(weights) else 1.0
+        for entry in range(starts[row], starts[row + 1]):
+            column, cell = np.uint64(columns[entry]), np.float64(cells[entry])
+            if column >= np.uint64(shift.shape[1]):
+                return MALFORMED
+            if abs(cell) > LARGEST:
+                return OUT_OF_RANGE
+            distance = cell - shift[label, column]
+            if cell == cell:
+                sums[label, 0, column] += weight
+                sums[label, 1, column] += weight * distance
+                sums[label, 2, column] += weight * distance * distance
+            else:
+                sums[label, 3, column] += weight
+    return 0
+
+
+@kernel
+def score_sparse_bells(
+    starts: Array, columns: Array, cells: Array, table: Floats, places: Array, aside: Floats, scores: Floats
+) -> int:
+    """scores += each stored cell's term minus the term of a zero.
+
+    A column with a place, 0 or more, is copied there in `aside` instead, to be scored by `score_bells`.
+    """
+    for row in range(len(starts) - 1):
+        for entry in range(starts[row], starts[row + 1]):
+            column, cell = np.uint64(columns[entry]), np.float64(cells[entry])
+            if column >= np.uint64(len(table)):
+                return MALFORMED
+            if abs(cell) > LARGEST:
+                return OUT_OF_RANGE
+            if places[column] >= 0:
+                aside[row, places[column]] = cell
+                continue
+            for label in range(table.shape[2]):
+                mean, curve, gap = table[column, 0, label], table[column, 1, label], table[column, 2, label]
+                change = curve * cell * (cell - 2 * mean) if cell == cell else gap - curve * mean * mean
+                scores[row, label] += change
+    return 0

@@ -1,0 +1,180 @@
+"""Counts and scores for the families whose score is linear in the cells.
+
+A `rule` is (reading, cut, lowest, highest): how to read a cell, and the range it must lie in.
+"""
+
+import numpy as np
+
+from plainbayes.kernels.faults import GAP, MALFORMED, OUT_OF_RANGE, REPEATED
+from plainbayes.kernels.jit import helper, kernel
+from plainbayes.kernels.simd import (
+    LANES,
+    TILE,
+    load,
+    load_tile,
+    prefetch,
+    splat,
+    splat_tile,
+    store,
+    store_tile,
+)
+from plainbayes.records import Array, Floats
+
+Rule = tuple[float, float, float, float]
+AS_IT_IS, ABOVE_CUT, IS_GAP = 0.0, 1.0, 2.0
+
+_AHEAD = 24  # sparse entries between asking for a table row and using it
+
+
+@helper
+def _read(cell: float, rule: Rule) -> tuple[float, int]:
+    """A cell's amount under the rule, with a gap as 0, and its faults."""
+    reading, cut, lowest, highest = rule
+    gap = cell != cell
+    if reading == ABOVE_CUT:
+        amount = 1.0 if cell > cut else 0.0
+    elif reading == IS_GAP:
+        amount = 1.0 if gap else 0.0
+    else:
+        amount = 0.0 if gap else cell
+    return amount, gap * GAP + ((cell < lowest) | (cell > highest)) * OUT_OF_RANGE
+
+
+@kernel
+def sum_dense(cells: Array, rule: Rule, labels: Array, weights: Floats, sums: Floats) -> int:
+    """sums[label of row, column] += weight of row * amount."""
+    faults = 0
+    for row in range(cells.shape[0]):
+        label = labels[row]
+        weight = weights[row] if len(weights) else 1.0
+        for column in range(cells.shape[1]):
+            amount, found = _read(np.float64(cells[row, column]), rule)
+            sums[label, column] += weight * amount
+            faults |= found
+    return faults
+
+
+@kernel
+def sum_sparse(
+    starts: Array,
+    columns: Array,
+    cells: Array,
+    rule: Rule,
+    rows: Array,
+    labels: Array,
+    weights: Floats,
+    sums: Floats,
+) -> int:
+    """As `sum_dense`, for the given rows of a CSR matrix."""
+    faults = 0
+    for place in range(len(rows)):
+        row = rows[place]
+        if place + 2 < len(rows):  # the rows may be scattered, which the processor cannot foresee
+            for entry in range(starts[rows[place + 2]], starts[rows[place + 2] + 1], 8):
+                prefetch(columns, entry)
+                prefetch(cells, entry)
+        label = labels[row]
+        weight = weights[row] if len(weights) else 1.0
+        for entry in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
+            column = np.uint64(columns[entry])
+            if column >= np.uint64(sums.shape[1]):
+                return MALFORMED
+            amount, found = _read(np.float64(cells[entry]), rule)
+            sums[label, column] += weight * amount
+            faults |= found
+    return faults
+
+
+@kernel
+def sum_by_column(
+    starts: Array,
+    rows: Array,
+    cells: Array,
+    rule: Rule,
+    labels: Array,
+    weights: Floats,
+    first: int,
+    sums: Floats,
+) -> int:
+    """As `sum_dense`, for the columns from `first` on of a CSC matrix whose indices have been checked."""
+    faults = 0
+    for column in range(len(starts) - 1):
+        for entry in range(np.uint64(starts[column]), np.uint64(starts[column + 1])):
+            row = np.uint64(rows[entry])
+            amount, found = _read(np.float64(cells[entry]), rule)
+            sums[labels[row], np.uint64(first + column)] += weights[row] * amount if len(weights) else amount
+            faults |= found
+    return faults
+
+
+@kernel
+def read_cells(cells: Array, rule: Rule, amounts: Floats) -> int:
+    """The amounts of a flat run of cells."""
+    faults = 0
+    for place in range(len(cells)):
+        amounts[place], found = _read(np.float64(cells[place]), rule)
+        faults |= found
+    return faults
+
+
+@kernel
+def score_dense(cells: Array, rule: Rule, table: Floats, stage: Floats, scores: Floats) -> int:
+    """scores += amounts @ table, a few rows at a time through `stage`, which stays in the cache."""
+    n_columns, width = table.shape
+    n_rows, step = len(cells) // n_columns, len(stage) // n_columns
+    faults = 0
+    for start in range(0, n_rows, step):
+        size = min(step, n_rows - start)
+        first = np.uint64(start * n_columns)
+        for place in range(np.uint64(size * n_columns)):
+            stage[place], found = _read(np.float64(cells[first + place]), rule)
+            faults |= found
+        for lane in range(0, width, LANES):
+            for row in range(0, size, TILE):
+                sums = load_tile(scores, (start + row) * width + lane, width)
+                for column in range(n_columns):
+                    prefetch(cells, (start + step + row) * n_columns + column * TILE)
+                    amounts = splat_tile(stage, row * n_columns + column, n_columns)
+                    sums = sums + amounts * load(table, column * width + lane)
+                store_tile(scores, (start + row) * width + lane, width, sums)
+    return faults
+
+
+@kernel
+def score_sparse(starts: Array, columns: Array, cells: Array, rule: Rule, table: Floats, scores: Floats) -> int:
+    """As `score_dense`, for a CSR matrix."""
+    n_columns, width = table.shape
+    last = starts[len(starts) - 1] - 1
+    faults = 0
+    for row in range(len(starts) - 1):
+        for entry in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
+            if np.uint64(columns[entry]) >= np.uint64(n_columns):
+                return MALFORMED
+            amount, found = _read(np.float64(cells[entry]), rule)
+            faults |= found
+            place = columns[entry] * width
+            coming = columns[np.uint64(min(np.int64(entry) + _AHEAD, last))] * width
+            for lane in range(0, width, LANES):
+                prefetch(table, coming + lane)
+                term = splat(amount) * load(table, place + lane)
+                store(scores, row * width + lane, load(scores, row * width + lane) + term)
+    return faults
+
+
+@kernel
+def find_repeats(starts: Array, columns: Array, last_row: Array) -> int:
+    """Whether a row of a CSR matrix holds a column twice. `last_row` is zeroed scratch, one per column."""
+    for row in range(len(starts) - 1):
+        first, stop = np.uint64(starts[row]), np.uint64(starts[row + 1])
+        ascending = True
+        for entry in range(first + np.uint64(1), stop):
+            ascending &= columns[entry - np.uint64(1)] < columns[entry]
+        if not ascending:
+            for entry in range(first, stop):
+                column = np.uint64(columns[entry])
+                if column >= np.uint64(len(last_row)):
+                    return MALFORMED
+                if last_row[column] == row + 1:
+                    return REPEATED
+                last_row[column] = row + 1
+    return 0

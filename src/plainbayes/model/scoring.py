@@ -1,0 +1,90 @@
+"""Summing the parts' terms into predictions, a cache-sized run of rows at a time."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from plainbayes.errors import InputError
+from plainbayes.families.base import Terms
+from plainbayes.families.matrices import Matrix
+from plainbayes.kernels.posterior import normalise, pick_best
+from plainbayes.kernels.simd import TILE, padded
+from plainbayes.kernels.threads import run_tasks, split_rows
+from plainbayes.records import Array, Floats
+
+_SCORES_AT_A_TIME = 1 << 16
+
+
+class Scorer:
+    """score = base + the terms of each part. `inputs` are the parts' matrices, in the same order."""
+
+    def __init__(self, base: Floats, terms: Sequence[Terms], joint: bool) -> None:
+        self.terms, self.joint = terms, joint
+        self.base: Floats = sum((part.base for part in terms), base)
+        self.width = padded(len(base))
+        self.has_limits = any(part.orders for part in terms)
+        if not (base > -np.inf).any():
+            raise InputError("The model has no rows in any class that its prior allows, so it cannot predict.")
+
+    def best(self, inputs: Sequence[Matrix], n_rows: int, classes: Array) -> Array:
+        out = np.empty(n_rows, classes.dtype)
+
+        def finish(scores: Floats, start: int, stop: int) -> int:
+            best = np.empty(stop - start, np.intp)
+            faults = pick_best(scores, self.base, best)
+            classes.take(best, out=out[start:stop], mode="clip")  # the default mode copies twice
+            return faults
+
+        self._run(inputs, n_rows, finish)
+        return out
+
+    def probabilities(self, inputs: Sequence[Matrix], n_rows: int, as_log: bool) -> Floats:
+        out = np.empty((n_rows, len(self.base)))
+        self._run(inputs, n_rows, lambda scores, start, stop: normalise(scores, self.base, as_log, out[start:stop]))
+        return out
+
+    def totals(self, inputs: Sequence[Matrix], n_rows: int) -> Floats:
+        """The scores themselves."""
+        out = np.empty((n_rows, len(self.base)))
+
+        def finish(scores: Floats, start: int, stop: int) -> int:
+            np.add(scores[: stop - start, : len(self.base)], self.base, out=out[start:stop])
+            return 0
+
+        self._run(inputs, n_rows, finish)
+        return out
+
+    def _run(self, inputs: Sequence[Matrix], n_rows: int, finish: Callable[[Floats, int, int], int]) -> None:
+        def score(start: int, stop: int) -> None:
+            scores = np.zeros((-(-(stop - start) // TILE) * TILE, self.width))
+            for terms, X in zip(self.terms, inputs, strict=True):
+                terms.add(X, start, stop, scores)
+            if self.has_limits:
+                self._take_limit(inputs, start, stop, scores)
+            if finish(scores, start, stop):
+                raise InputError("Input X contains a value too large for this model: its score overflows.")
+
+        if n_rows <= TILE:
+            return score(0, n_rows)
+        step = min([max(_SCORES_AT_A_TIME // self.width, 64), *(X.run_length for X in inputs)])
+
+        def score_block(block: tuple[int, int]) -> None:
+            for start in range(*block, step):
+                score(start, min(start + step, block[1]))
+
+        work = sum(X.n_cells for X in inputs) * (self.width + 4) // 12 + 4 * n_rows * self.width
+        run_tasks(score_block, split_rows(n_rows, work, most=min(64, n_rows // TILE)))
+
+    def _take_limit(self, inputs: Sequence[Matrix], start: int, stop: int, scores: Floats) -> None:
+        """As alpha goes to 0, only the classes with the lowest power of alpha keep any probability."""
+        all_orders = np.zeros(scores.shape)
+        orders = all_orders[: stop - start, : len(self.base)]
+        for terms, X in zip(self.terms, inputs, strict=True):
+            if terms.orders:
+                terms.orders.add(X, start, stop, all_orders)
+                orders += terms.orders.base
+        orders[:, self.base == -np.inf] = np.inf
+        lowest = np.zeros(1) if self.joint else orders.min(axis=1, keepdims=True)
+        scores = scores[: stop - start, : len(self.base)]
+        scores[orders > lowest + 1e-12 * np.abs(lowest)] = -np.inf
+        scores[orders < lowest] = np.inf

@@ -1,0 +1,1 @@
+"""Mixed tables: their columns, each column's kind, and categories matched by value."""

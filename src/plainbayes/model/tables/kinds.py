@@ -1,0 +1,111 @@
+"""Telling what each column is: a number, a category, a date, free text, or an identifier."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from plainbayes.errors import InputError, listed, quoted, suggestion
+from plainbayes.model.tables.cells import as_days, as_number
+from plainbayes.model.tables.column import Column
+from plainbayes.model.tables.table import Table
+
+NUMBER, CATEGORY, DATE, TEXT, IGNORE = KINDS = ("number", "category", "date", "text", "ignore")
+IDENTIFIER = "an identifier"
+
+_SAMPLE = 2_000  # rows, spread evenly, that decide a kind
+_FEWEST_IDS = 30  # among fewer rows, real categories may all differ too
+_ID_WORD = re.compile(
+    r"(?:^|[^a-z])(?:id|uuid|guid|key|index|no|nr|number|row|unnamed: 0)$|^id[^a-z]|[编序学工账帐单]号"
+)
+_ISO_DATE = re.compile(r"\s*\d{4}[-/]\d\d[-/]\d\d")
+_LEADING_ZERO = re.compile(r"\s*0\d")
+# Two characters of a script without spaces carry about one word.
+_WORD = re.compile(r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]{1,2}|[^\W\d_]\S*")
+
+
+def choose_kinds(table: Table, chosen: Mapping[Any, str] | None = None) -> tuple[dict[str, str], dict[str, str]]:
+    """The kind of each column that is used, and the reason for each that is left out.
+
+    `chosen` holds the user's own kinds, by name or by place.
+    """
+    fixed = by_column(table, chosen, "kinds")
+    for name, kind in fixed.items():
+        if kind not in KINDS:
+            raise InputError(f"{quoted(kind)} is no kind for column {quoted(name)}. Choose from {listed(KINDS)}.")
+    n_rows = table.shape[0]
+    sample = table
+    if n_rows > _SAMPLE:  # at random, because a stride could fall in step with the rows
+        sample = table.take(np.sort(np.random.default_rng(0).choice(n_rows, _SAMPLE, replace=False)))
+    kinds, left_out = {}, {}
+    for name in table.names:
+        kind = fixed.get(name) or _kind_of(sample.column(name), table)
+        if kind in (IGNORE, IDENTIFIER):
+            left_out[name] = "as asked" if kind == IGNORE else kind
+        else:
+            kinds[name] = kind
+    return kinds, left_out
+
+
+def by_column(table: Table, chosen: Any, parameter: str) -> dict[str, Any]:
+    """A parameter that maps columns, given by name or by place, to values; keyed by name."""
+    if chosen is not None and not isinstance(chosen, Mapping):
+        raise InputError(f"The {parameter!r} parameter must be a dict with columns as keys. Got {quoted(chosen)}.")
+    named = {}
+    for key, value in (chosen or {}).items():
+        name = str(key)
+        if name not in table.places and isinstance(key, int | np.integer) and 0 <= key < table.shape[1]:
+            name = table.names[key]
+        if name not in table.places:
+            raise InputError(f"{parameter} names {quoted(key)}, which is no column. {suggestion(name, table.names)}")
+        named[name] = value
+    return named
+
+
+def _kind_of(sample: Column, table: Table) -> str:
+    storage = sample.storage
+    if storage == "object":
+        return _kind_of_cells(sample, table)
+    if storage in ("integer", "float") and _is_named_like_id(sample.name):
+        values = sample.numbers()
+        if len(np.unique(values)) == len(values) >= 10 and (values == np.rint(values)).all():
+            return IDENTIFIER
+    return {"boolean": CATEGORY, "category": CATEGORY, "date": DATE}.get(storage, NUMBER)
+
+
+def _is_named_like_id(name: str) -> bool:
+    return not name or bool(_ID_WORD.search(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower().rstrip(". ")))
+
+
+def _kind_of_cells(sample: Column, table: Table) -> str:
+    codes, values = sample.distinct
+    numbers = list(map(as_number, values.tolist()))
+    filled = [place for place, number in enumerate(numbers) if number == number]
+    cells, n_rows = values[filled].tolist(), int(np.bincount(codes)[filled].sum())
+    strings = [cell for cell in cells if isinstance(cell, str)]
+    if table.is_one_column and strings:
+        return TEXT
+    if not cells or all(isinstance(cell, bool | np.bool_) for cell in cells):
+        return CATEGORY
+    if all(map(_ISO_DATE.match, strings)) and None not in map(as_days, cells):
+        return DATE
+
+    all_differ = len(cells) == n_rows
+    if all_differ and n_rows >= 10 and _is_named_like_id(sample.name):
+        return IDENTIFIER
+    # Numbers that were read as strings, perhaps for the sake of a few cells. A few digit strings are codes.
+    readable = numbers.count(None) <= len(cells) // 20 and not any(map(_LEADING_ZERO.match, strings))
+    if readable and (len(strings) < len(cells) or len(cells) > 20 or any("." in cell for cell in strings)):
+        return NUMBER
+
+    n_words = np.mean([len(_WORD.findall(cell[:200])) for cell in strings] or 0)
+    varied = len(cells) > min(100, n_rows / 2)
+    if n_words >= (1.5 if table.shape[1] == 1 else 2.5 if varied else 6):
+        return TEXT
+    if all_differ and n_rows >= _FEWEST_IDS:
+        # In a long table, a sample may differ throughout though each value recurs.
+        whole = table.column(sample.name)
+        if len(whole.distinct.values) > 0.9 * table.shape[0] * n_rows / len(codes):
+            return IDENTIFIER
+    return CATEGORY

@@ -1,0 +1,180 @@
+"""Plain Naive Bayes over a mixed table: each column is scored by the family for its kind, at full weight."""
+
+from dataclasses import replace
+from typing import Self
+
+import numpy as np
+
+from plainbayes.errors import InputError, note, quoted
+from plainbayes.families.base import Labels
+from plainbayes.families.bernoulli import Bernoulli
+from plainbayes.families.categorical import Categorical
+from plainbayes.families.complement import Complement
+from plainbayes.families.gaussian import Gaussian
+from plainbayes.families.matrices import Matrix, SparseRows
+from plainbayes.families.multinomial import Multinomial
+from plainbayes.families.smoothing import Smoothed
+from plainbayes.model.parts import OTHER_LAYOUT, FamilyPart, Part
+from plainbayes.model.tables.kinds import CATEGORY, DATE, NUMBER, TEXT
+from plainbayes.model.tables.levels import UNSEEN, Levels
+from plainbayes.model.tables.schema import TableSchema
+from plainbayes.model.tables.table import Table
+from plainbayes.records import Array, Floats, require, same
+from plainbayes.text import Tokenizer, Vocabulary, count_words, learn_words
+from plainbayes.text.tokens import Split
+
+_FAMILIES: dict[str, type[Multinomial | Bernoulli]] = {
+    "multinomial": Multinomial,
+    "complement": Complement,
+    "bernoulli": Bernoulli,
+}
+
+
+def textbook_parts(schema: TableSchema, alpha: float, tokenizer: Tokenizer, split: Split | None) -> tuple[Part, ...]:
+    """Empty parts for the schema. A method named after a family scores numbers and words by that family."""
+    named = _FAMILIES.get(schema.method)
+    parts: list[Part] = []
+    if numbers := schema.columns(NUMBER, DATE):
+        family = named.empty(len(numbers), alpha) if named else Gaussian.empty(len(numbers), 1e-9)
+        parts.append(Numbers(family, numbers))
+    # In order of name, so that models merge whatever the order of their columns.
+    if categories := tuple(sorted(schema.columns(CATEGORY))):
+        counts = Categorical.empty(np.zeros(len(categories), np.int64), alpha, lowest=UNSEEN)
+        parts.append(Categories(counts, categories, (Levels(()),) * len(categories)))
+    for name in sorted(schema.columns(TEXT)):
+        parts.append(Words((named or Multinomial).empty(0, alpha), (name,), Vocabulary.of([]), tokenizer, split))
+    return tuple(parts)
+
+
+def _places_of(columns: tuple[str, ...], among: tuple[str, ...]) -> Array:
+    places = dict(zip(among, range(len(among)), strict=True))
+    return np.array([places[name] for name in columns])
+
+
+class Numbers(FamilyPart, tag="numbers"):
+    columns: tuple[str, ...]
+
+    def read(self, data: Table) -> Matrix:
+        return data.numbers(self.columns)
+
+    def plus(self, other: Self) -> Self:
+        if other.columns != self.columns:
+            other = replace(other, family=other.family.taken(_places_of(self.columns, other.columns), axis=1))
+        return super().plus(other)
+
+    def check(self) -> None:
+        super().check()
+        require(self.family.n_columns == len(self.columns) > 0, "number of columns")
+
+
+class Categories(FamilyPart, tag="categories"):
+    family: Categorical
+    columns: tuple[str, ...]
+    levels: tuple[Levels, ...]
+
+    def read(self, data: Table) -> Matrix:
+        return data.codes(self.columns, self.levels)
+
+    def counted(self, data: Table, labels: Labels) -> Self:
+        levels = data.levels(self.columns)
+        sizes = np.array([len(column) for column in levels], np.int64)
+        family = Categorical.empty(sizes, float(self.family.alpha), UNSEEN)
+        counted = replace(self, family=family.counted(data.codes(self.columns, levels), labels), levels=levels)
+        return counted._pruned() if len(labels.weights) else counted
+
+    def plus(self, other: Self) -> Self:
+        mine, theirs = self._aligned(other)
+        return replace(mine, family=mine.family.plus(theirs.family))
+
+    def minus(self, other: Self, remaining: Floats) -> Self:
+        mine, theirs = self._aligned(other)
+        return replace(mine, family=mine.family.minus(theirs.family, remaining))._pruned()
+
+    def emptied(self) -> Self:
+        return super().emptied()._pruned()
+
+    def _aligned(self, other: Self) -> tuple[Self, Self]:
+        levels = tuple(mine.union(theirs) for mine, theirs in zip(self.levels, other.levels, strict=True))
+        return self._under(levels), other._under(levels)
+
+    def _under(self, levels: tuple[Levels, ...]) -> Self:
+        if list(map(len, levels)) == list(map(len, self.levels)):
+            return self
+        places = [old.places_of(new) for old, new in zip(self.levels, levels, strict=True)]
+        return replace(self, family=self.family.recoded(places), levels=levels)
+
+    def _pruned(self) -> Self:
+        """Without the categories that no row has."""
+        used = [np.flatnonzero(counts.any(axis=0)) for counts in self.family.by_column(self.family.counts)]
+        return self._under(tuple(map(Levels.take, self.levels, used)))
+
+    def check(self) -> None:
+        require(isinstance(self.family, Categorical) and self.family.lowest == UNSEEN, "family")
+        require(all(isinstance(column, Levels) for column in self.levels), "categories")
+        require(
+            self.family.sizes.tolist() == self.family.least.tolist() == list(map(len, self.levels)),
+            "categories",
+        )
+        require(len(self.columns) == len(self.levels) > 0, "number of columns")
+
+
+class Words(FamilyPart, tag="words"):
+    family: Smoothed
+    columns: tuple[str]
+    vocabulary: Vocabulary
+    tokenizer: Tokenizer
+    split: Split | None  # the user's own tokeniser
+
+    def read(self, data: Table) -> Matrix:
+        documents = data.column(self.columns[0]).documents()
+        counts = count_words(documents, self.tokenizer, self.vocabulary, self.split, missing_ok=True)
+        note_wordless(self.columns[0], counts.indptr)
+        return SparseRows(counts.indptr, counts.indices, counts.data, (data.shape[0], len(self.vocabulary)))
+
+    def counted(self, data: Table, labels: Labels) -> Self:
+        documents = data.column(self.columns[0]).documents()
+        vocabulary, counts = learn_words(documents, self.tokenizer, self.split, missing_ok=True)
+        matrix = SparseRows(counts.indptr, counts.indices, counts.data, (data.shape[0], len(vocabulary)))
+        counted = replace(self, family=self.family.counted(matrix, labels), vocabulary=vocabulary)
+        return counted._pruned() if len(labels.weights) else counted
+
+    def plus(self, other: Self) -> Self:
+        vocabulary, mine, theirs = self._aligned(other)
+        return replace(self, family=mine.plus(theirs), vocabulary=vocabulary)
+
+    def minus(self, other: Self, remaining: Floats) -> Self:
+        vocabulary, mine, theirs = self._aligned(other)
+        return replace(self, family=mine.minus(theirs, remaining), vocabulary=vocabulary)._pruned()
+
+    def emptied(self) -> Self:
+        return super().emptied()._pruned()
+
+    def _aligned(self, other: Self) -> tuple[Vocabulary, Smoothed, Smoothed]:
+        if not same(self.tokenizer, other.tokenizer) or (self.split is None) != (other.split is None):
+            raise InputError(OTHER_LAYOUT)
+        vocabulary, mine, theirs = self.vocabulary.union(other.vocabulary)
+
+        def spread(family: Smoothed, places: Array) -> Smoothed:
+            sources = np.full(len(vocabulary), -1)
+            sources[places] = np.arange(len(places))
+            return family if len(places) == len(vocabulary) else family.taken(sources, axis=1)
+
+        return vocabulary, spread(self.family, mine), spread(other.family, theirs)
+
+    def _pruned(self) -> Self:
+        """Without the words that no row has."""
+        used = np.flatnonzero(self.family.counts.any(axis=0))
+        return replace(self, family=self.family.taken(used, axis=1), vocabulary=self.vocabulary.take(used))
+
+    def check(self) -> None:
+        require(
+            isinstance(self.family, Multinomial | Bernoulli) and isinstance(self.family.alpha, float),
+            "family",
+        )
+        require(isinstance(self.vocabulary, Vocabulary) and isinstance(self.tokenizer, Tokenizer), "vocabulary")
+        require(self.family.n_columns == len(self.vocabulary) and len(self.columns) == 1, "number of words")
+
+
+def note_wordless(column: str, row_starts: Array) -> None:
+    n_rows = int((row_starts[1:] == row_starts[:-1]).sum())
+    note(f"Rows with no word in {quoted(column)} that the model knows, so that it gave no evidence", n_rows)
