@@ -21,9 +21,7 @@ else:
     news = fetch_20newsgroups(subset="all")
     posts, groups = news.data, [news.target_names[target] for target in news.target]
 
-train_posts, test_posts, train_groups, test_groups = train_test_split(
-    posts, groups, test_size=0.25, random_state=33
-)
+train_posts, test_posts, train_groups, test_groups = train_test_split(posts, groups, test_size=0.25, random_state=33)
 
 vectorizer = CountVectorizer()
 model = MultinomialNB().fit(vectorizer.fit_transform(train_posts), train_groups)

@@ -35,9 +35,7 @@ def tokens(document, rule):
         return re.findall(r"(?u)\b\w\w+\b", document.lower() if rule == "sklearn" else document)
     document, kind_of = alphabet_of(rule).fold(document), alphabet_of(rule).kind_of
     document = "".join(character for character in document if kind_of(character) != IGNORED)
-    kinds = "".join(
-        {LETTER: "L", MARK: "M", SOLO: "S"}.get(kind_of(character), " ") for character in document
-    )
+    kinds = "".join({LETTER: "L", MARK: "M", SOLO: "S"}.get(kind_of(character), " ") for character in document)
     return [document[match.start() : match.end()] for match in re.finditer("L[LM]*|SM*", kinds)]
 
 
@@ -53,9 +51,7 @@ def rows_of(counts, vocabulary):
     for start, stop in zip(counts.indptr, counts.indptr[1:], strict=False):
         indices = counts.indices[start:stop].tolist()
         assert indices == sorted(set(indices))
-        rows.append(
-            {words[index]: count for index, count in zip(indices, counts.data[start:stop], strict=True)}
-        )
+        rows.append({words[index]: count for index, count in zip(indices, counts.data[start:stop], strict=True)})
     return rows
 
 
@@ -75,9 +71,7 @@ def check_engine(seed):
 
     some = vocabulary.take(rng.sample(range(len(vocabulary)), len(vocabulary) // 2))
     known, counts = set(some.words()), count_words(documents, tokenizer, some)
-    assert rows_of(counts, some) == [{term: row[term] for term in row.keys() & known} for row in expected], (
-        seed
-    )
+    assert rows_of(counts, some) == [{term: row[term] for term in row.keys() & known} for row in expected], seed
     assert counts.totals.tolist() == [row.total() for row in expected], seed
 
 
@@ -99,8 +93,6 @@ if __name__ == "__main__":
     for seed in range(int(sys.argv[1])):
         check_engine(seed)
         check_broken_bytes(seed)
-    many = [
-        f"word{number} {number % 97}" for number in range(60_000)
-    ]  # tables grow, and threads share the work
+    many = [f"word{number} {number % 97}" for number in range(60_000)]  # tables grow, and threads share the work
     assert len(learn_words([*many, " ".join(many)], Tokenizer(ngrams=(1, 1)))[0]) == 60_097
     print("agreed")

@@ -179,9 +179,7 @@ def test_a_subclass_keeps_its_own_tokens():
 
 
 def test_parameters_changed_after_fitting_apply():
-    ours, theirs = (
-        kind().fit(DOCUMENTS).set_params(token_pattern=r"\w{3}") for kind in (CountVectorizer, Original)
-    )
+    ours, theirs = (kind().fit(DOCUMENTS).set_params(token_pattern=r"\w{3}") for kind in (CountVectorizer, Original))
     assert_same_matrix(ours.transform(["cats"]), theirs.transform(["cats"]))
 
 

@@ -25,9 +25,7 @@ def tokens(document, rule="any_script"):
 
 def test_fuzzing_with_bounds_checks_agrees_with_plain_python(tmp_path):
     environment = os.environ | {"NUMBA_BOUNDSCHECK": "1", "NUMBA_CACHE_DIR": str(tmp_path)}
-    run = subprocess.run(
-        [sys.executable, reference.__file__, "600"], env=environment, capture_output=True, text=True
-    )
+    run = subprocess.run([sys.executable, reference.__file__, "600"], env=environment, capture_output=True, text=True)
     assert run.stdout.strip() == "agreed", run.stderr
 
 
@@ -72,8 +70,7 @@ def test_every_assigned_character_folds_as_in_python():
 def test_every_composition_is_found():
     composed = [chr(code) for code in range(0x20000) if not unicodedata.is_normalized("NFD", chr(code))]
     first, second = (
-        learn_words([unicodedata.normalize(form, c) for c in composed], Tokenizer())
-        for form in ("NFC", "NFD")
+        learn_words([unicodedata.normalize(form, c) for c in composed], Tokenizer()) for form in ("NFC", "NFD")
     )
     assert first[0].words() == second[0].words()
     np.testing.assert_equal(first[1], second[1])
@@ -151,9 +148,7 @@ def test_a_tokenizer_that_returns_no_strings_is_refused(split):
 @pytest.mark.parametrize("seed", range(5))
 def test_union_is_sorted_and_places_both(seed):
     rng = random.Random(seed)
-    words = {
-        rng.choice(["", "p" * 13]) + "".join(rng.choices("a\0 é😀", k=rng.randrange(10))) for _ in range(3000)
-    }
+    words = {rng.choice(["", "p" * 13]) + "".join(rng.choices("a\0 é😀", k=rng.randrange(10))) for _ in range(3000)}
     first, second = (rng.sample(sorted(words), 1000) for _ in range(2))
     union, mine, theirs = Vocabulary.of(first).union(Vocabulary.of(second))
     assert union.words() == sorted({*first, *second})

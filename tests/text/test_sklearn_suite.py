@@ -19,11 +19,7 @@ NOT_APPLICABLE = {
 }
 
 for name, test in vars(suite).items():
-    if (
-        name.startswith("test_")
-        and name not in NOT_APPLICABLE
-        and "CountVectorizer" in inspect.getsource(test)
-    ):
+    if name.startswith("test_") and name not in NOT_APPLICABLE and "CountVectorizer" in inspect.getsource(test):
         globals()[name] = test
 del test
 

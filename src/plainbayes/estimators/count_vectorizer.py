@@ -93,9 +93,7 @@ class CountVectorizer(Original):
         tokenizer = self._compiled_tokenizer()
         vocabulary = terms.vocabulary if tokenizer and isinstance(terms, TermColumns) else terms
         if tokenizer and isinstance(vocabulary, Vocabulary):
-            counts = count_words(
-                self._strings(documents), tokenizer, vocabulary, dtype=self.dtype, decode=self.decode
-            )
+            counts = count_words(self._strings(documents), tokenizer, vocabulary, dtype=self.dtype, decode=self.decode)
         else:
             columns = terms if isinstance(terms, TermColumns) else self.vocabulary_
             counts = count_terms(_apply(self.build_analyzer(), documents), columns, self.dtype)
@@ -104,9 +102,7 @@ class CountVectorizer(Original):
     def _learn(self, documents: Iterable[Any]) -> tuple[Any, Vocabulary | TermColumns]:
         terms: Vocabulary | list[Any]
         if tokenizer := self._compiled_tokenizer():
-            terms, counts = learn_words(
-                self._strings(documents), tokenizer, dtype=self.dtype, decode=self.decode
-            )
+            terms, counts = learn_words(self._strings(documents), tokenizer, dtype=self.dtype, decode=self.decode)
         else:
             terms, counts = learn_terms(_apply(self.build_analyzer(), documents), self.dtype)
         if not len(terms):
@@ -123,9 +119,7 @@ class CountVectorizer(Original):
     def _kept_columns(self, matrix: Any) -> Array:
         """The columns that `min_df`, `max_df` and `max_features` leave, in order."""
         n_documents, n_terms = matrix.shape
-        fewest, most = (
-            df * (1 if isinstance(df, Integral) else n_documents) for df in (self.min_df, self.max_df)
-        )
+        fewest, most = (df * (1 if isinstance(df, Integral) else n_documents) for df in (self.min_df, self.max_df))
         if most < fewest:
             raise InputError("max_df corresponds to < documents than min_df")
         kept = np.arange(n_terms)
@@ -152,10 +146,10 @@ class CountVectorizer(Original):
         """The engine's form of these parameters, if it has one."""
         if self.analyzer != "word" or self.tokenizer is not None or self.token_pattern != _DEFAULT_PATTERN:
             return None
-        if any(getattr(type(self), hook, None) is not getattr(Original, hook, None) for hook in _HOOKS):
+        if _replaces_hooks(type(self)) or not vars(self).keys().isdisjoint(_HOOKS):
             return None
         fewest, most = self.ngram_range
-        if vars(self).keys() & _HOOKS or not (isinstance(most + fewest, Integral) and 1 <= fewest <= most):
+        if not (isinstance(most + fewest, int | np.integer) and 1 <= fewest <= most):
             return None
         stop_words = self.get_stop_words()
         return Tokenizer(
@@ -173,6 +167,12 @@ class CountVectorizer(Original):
             preprocess = self.build_preprocessor()
             return _apply(lambda document: preprocess(self.decode(document)), documents)
         return documents if self.input == "content" else _apply(self.decode, documents)
+
+
+def _replaces_hooks(kind: type) -> bool:
+    if kind is CountVectorizer:
+        return False
+    return any(getattr(kind, hook, None) is not getattr(Original, hook, None) for hook in _HOOKS)
 
 
 @lru_cache(maxsize=8)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 from threading import get_ident
 from typing import Any, TypeVar
 
@@ -39,7 +40,11 @@ def count_words(
         terms, rows = tokenizer.terms(block)
         return tally(vocabulary.find(terms), rows, len(vocabulary))
 
-    return Rows(_map_blocks(count, read_blocks(documents, missing_ok, decode), split)).counts(dtype)
+    tallies = _map_blocks(count, read_blocks(documents, missing_ok, decode), split)
+    first, second = next(tallies), next(tallies, None)
+    if second is None:  # joining blocks would be a good part of one short document's time
+        return Counts(first.data.astype(dtype), *first[1:])
+    return Rows(chain([first, second], tallies)).counts(dtype)
 
 
 def learn_words(

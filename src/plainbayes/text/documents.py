@@ -23,9 +23,7 @@ def iterate(documents: Any) -> Iterable[Any]:
     if isinstance(documents, list):
         return documents
     if isinstance(documents, str | bytes):
-        raise InputError(
-            "Iterable over raw text documents expected, string object received. Put it in a list: [text]."
-        )
+        raise InputError("Iterable over raw text documents expected, string object received. Put it in a list: [text].")
     if hasattr(type(documents), "columns"):
         raise InputError(
             'Expected one column of documents, not a table. Pass frame["text"], not frame[["text"]]; '

@@ -29,9 +29,7 @@ class TermColumns(dict[Any, int]):
     def terms(self) -> list[Any]:
         """The terms in the order of their columns."""
         if sorted(self.values()) != list(range(len(self))):
-            raise InputError(
-                f"vocabulary_ must number its {len(self):,} terms from 0, with no gap or repeat."
-            )
+            raise InputError(f"vocabulary_ must number its {len(self):,} terms from 0, with no gap or repeat.")
         return sorted(self, key=self.__getitem__)
 
     @cached_property

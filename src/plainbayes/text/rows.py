@@ -23,12 +23,14 @@ class Counts(NamedTuple):
 def tally(numbers: Array, rows: Array, n_words: int) -> Counts:
     """Count the int32 word numbers from `rows[i]` to `rows[i + 1]` as document i, skipping any -1.
 
-    Overwrites the numbers. The counts get the narrowest type that holds them.
+    Overwrites the numbers. The counts take one byte each if they can.
     """
-    data, indptr = np.ones(len(numbers), np.int32), np.empty_like(rows)
+    data, indptr = np.empty_like(numbers), np.empty_like(rows)
+    data.fill(1)
     largest = tally_rows(numbers, data, rows, n_words.bit_length(), indptr)
     used = slice(indptr[-1])
-    return Counts(data[used].astype(np.min_scalar_type(largest)), numbers[used], indptr, rows[1:] - rows[:-1])
+    narrow = np.uint8 if largest < 256 else np.int32
+    return Counts(data[used].astype(narrow), numbers[used], indptr, rows[1:] - rows[:-1])
 
 
 class Rows:

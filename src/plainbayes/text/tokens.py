@@ -40,17 +40,20 @@ class Tokenizer(Record, tag="tokenizer"):
     def terms(self, block: list[str] | Tokens) -> tuple[Spans, Array]:
         """The terms of some documents, or of their ready tokens, and the bounds of each document's."""
         tokens, rows = _scan(block, alphabet_of(self.rule)) if isinstance(block, list) else block
+        fewest, most = self.ngrams
         if self.stop_words is not None:
             kept = np.flatnonzero(self.stop_words.positions(tokens) < 0)
-            tokens, rows = tokens.take(kept), np.searchsorted(kept, rows).astype(np.int64, copy=False)
-        fewest, most = self.ngrams
+            rows = np.searchsorted(kept, rows).astype(np.int64, copy=False)
+            if most == 1:  # only an n-gram needs its tokens side by side
+                return Spans(tokens.text, tokens.bounds[kept], tokens.bounds[kept + 1]), rows
+            tokens = tokens.take(kept)
         if most == 1:
             return tokens.spans, rows
         n_orders = max(0, min(most, len(tokens)) - fewest + 1)
         if n_orders > 2:  # the longest document is a closer limit, and worth finding
             n_orders = min(n_orders, np.diff(rows).max())
-        starts, stops = np.empty((2, n_orders * len(tokens)), np.int64)
-        term_rows = np.empty_like(rows)
+        starts = np.empty(n_orders * len(tokens), np.int64)
+        stops, term_rows = np.empty_like(starts), np.empty_like(rows)
         n_terms = span_ngrams(tokens.bounds, rows, fewest, most, starts, stops, term_rows)
         return Spans(tokens.text, starts[:n_terms], stops[:n_terms]), term_rows
 

@@ -185,9 +185,7 @@ def _sorted_order(words: Vocabulary) -> tuple[Array, Array]:
 def _index(words: Vocabulary, capacity: int) -> Array:
     """A hash table of the words that is at most half full with `capacity` of them."""
     if len(words) > _MOST_WORDS:
-        raise InputError(
-            f"The text has over {_MOST_WORDS:,} distinct terms. Use shorter n-grams or less text."
-        )
+        raise InputError(f"The text has over {_MOST_WORDS:,} distinct terms. Use shorter n-grams or less text.")
     slots = np.zeros(2 * (2 * capacity + 1), np.uint64)
     index_words(*words.spans, slots, _SEED)
     return slots

@@ -38,9 +38,7 @@ def _prefetch(typing_context: Any, array: Any, index: Any) -> Any:
 
 
 @helper
-def _hash_ahead(
-    text: Array, starts: Array, stops: Array, first: int, slots: Array, seed: int, ahead: Array
-) -> int:
+def _hash_ahead(text: Array, starts: Array, stops: Array, first: int, slots: Array, seed: int, ahead: Array) -> int:
     """Put the head, tag and home slot of the next few spans into `ahead`. Returns how many."""
     n_spans = min(_AHEAD, len(starts) - first)
     for span in range(n_spans):
