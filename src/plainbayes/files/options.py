@@ -61,6 +61,4 @@ def check_width(name: str, columns: int) -> None:
 
 def check_cell(name: str, size: int) -> None:
     if size > LARGEST_CELL:
-        raise InputError(
-            f"{name} has a row or cell of more than {LARGEST_CELL >> 20} MB, which is the limit."
-        )
+        raise InputError(f"{name} has a row or cell of more than {LARGEST_CELL >> 20} MB, which is the limit.")

@@ -23,9 +23,7 @@ _HARMLESS = r"^(?:[-+]+|[=@－＋]|[-+](?:\d[\d,]*\.?\d*|\.\d+)(?:[eE][-+]?\d+)?
 _CONTROL = r"[\p{Cc}\u{202a}-\u{202e}\u{2066}-\u{2069}&&[^\n\t]]"
 
 
-def write_results(
-    batches: Iterable[pl.DataFrame], path: PathLike | None, inputs: Iterable[PathLike] = ()
-) -> int:
+def write_results(batches: Iterable[pl.DataFrame], path: PathLike | None, inputs: Iterable[PathLike] = ()) -> int:
     """Write the batches in the format that the path ends in, and return the number of rows.
 
     None or "-" is CSV on standard output. A file is either written whole or left as it was.
@@ -45,9 +43,7 @@ def write_results(
         return rows
     write = _WRITERS.get(Path(path).suffix.lower())
     if write is None:
-        raise InputError(
-            f"The format of {path} is unknown. End its name in {listed(filter(None, _WRITERS))}."
-        )
+        raise InputError(f"The format of {path} is unknown. End its name in {listed(filter(None, _WRITERS))}.")
     refuse_overwrite(path, inputs)
     try:
         with replacing(path) as file:
@@ -72,9 +68,7 @@ def refuse_overwrite(path: PathLike, inputs: Iterable[PathLike]) -> None:
                 raise InputError(f"The output {path} would overwrite the input. Choose another name.")
 
 
-def _write_csv(
-    batches: Iterator[pl.DataFrame], file: BinaryIO, sep: str = ",", for_excel: bool = True
-) -> None:
+def _write_csv(batches: Iterator[pl.DataFrame], file: BinaryIO, sep: str = ",", for_excel: bool = True) -> None:
     changed = 0
     for number, (batch, following) in enumerate(pairwise(chain(batches, [None]))):
         assert batch is not None

@@ -4,6 +4,7 @@ import os
 import re
 from collections import Counter, deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from copy import copy
 from pathlib import Path
 from typing import Self, TypeAlias, TypeVar, Unpack
@@ -16,7 +17,7 @@ from plainbayes.files.cells.columns import Column, ColumnType
 from plainbayes.files.formats.folder import Documents
 from plainbayes.files.formats.frames import Frame
 from plainbayes.files.formats.opening import open_parts
-from plainbayes.files.formats.part import Notes, Part, reading
+from plainbayes.files.formats.part import Batches, Notes, Part, reading
 from plainbayes.files.options import ReadArguments, ReadOptions
 from plainbayes.kernels.threads import run_tasks
 
@@ -92,9 +93,7 @@ class Source:
         self.columns = list(first.columns)
         for part in self._parts:
             found = _find(part.columns, self.columns)
-            if not known_columns and (
-                extra := [n for n, at in zip(part.columns, found, strict=True) if at is None]
-            ):
+            if not known_columns and (extra := [n for n, at in zip(part.columns, found, strict=True) if at is None]):
                 part.remarks.append(f"Left out the columns that {first.name} lacks: {listed(extra)}")
         # Stored types are kept only if every file agrees on them.
         self._is_typed = all(part.schema is not None and part.schema == first.schema for part in self._parts)
@@ -189,7 +188,7 @@ class Source:
         done, total, is_empty = 0, sum(part.size for part in self._parts) or 1, True
         for part in self._parts:
             with reading(part.name):
-                for cells, share in part.batches(_positions(part, self._types), notes):
+                for cells, share in _read_ahead(part.batches(_positions(part, self._types), notes)):
                     if self.progress:
                         self.progress((done + share * part.size) / total)
                     if len(cells[0]):
@@ -220,6 +219,16 @@ class Source:
             note(text, count)
 
 
+def _read_ahead(batches: Batches) -> Batches:
+    """Fetch each batch while the one before it is in use, since part of the work takes only one core."""
+    with ThreadPoolExecutor(1) as thread:
+        batch = next(batches, None)
+        while batch is not None:
+            coming = thread.submit(next, batches, None)
+            yield batch
+            batch = coming.result()
+
+
 def _find(names: Sequence[str], columns: Sequence[str]) -> list[int | None]:
     """Where each name is: written the same, or else as the one spare column that differs only in form."""
     exact = {column: position for position, column in enumerate(columns)}
@@ -234,10 +243,12 @@ def _positions(part: Part, types: Mapping[str, ColumnType | None]) -> list[int]:
     if not names:
         raise InputError(f"No column of {part.name} is left to read.")
     found = _find(names, part.columns)
-    if isinstance(part, Documents) and list(types.values()).count("text") == 1:
+    if isinstance(part, Documents):
         # A folder's columns have fixed names, so they answer to whatever a model calls its text and label.
-        roles = {name: part.columns.index(kind) for name, kind in types.items() if kind in part.columns}
-        found = [roles.get(name) if at is None else at for name, at in zip(names, found, strict=True)]
+        for role in {"text", "label"}.intersection(part.columns).difference(names):
+            takers = [at for at, name in enumerate(names) if found[at] is None and types[name] == role]
+            if len(takers) == 1:
+                found[takers[0]] = part.columns.index(role)
     if missing := [name for name, position in zip(names, found, strict=True) if position is None]:
         spare = [column for column in part.columns if column not in types]
         hint = suggestion(missing[0], spare) if spare else ""

@@ -50,9 +50,7 @@ def _write_cell(sheet: Any, row: int, column: int, value: object, formats: dict[
         return
     if isinstance(value, bool):
         sheet.write_boolean(row, column, value)
-    elif (isinstance(value, float) and isfinite(value)) or (
-        isinstance(value, int) and abs(value) < 10**_MOST_DIGITS
-    ):
+    elif (isinstance(value, float) and isfinite(value)) or (isinstance(value, int) and abs(value) < 10**_MOST_DIGITS):
         sheet.write_number(row, column, value)
     elif isinstance(value, date) and value.year > 1900:
         sheet.write_datetime(row, column, value, formats[type(value)])

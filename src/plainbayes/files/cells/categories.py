@@ -56,9 +56,8 @@ class TextReader(CellReader):
         if strays := {stray: usual for stray, usual in self._usual.items() if stray in counts}:
             cells = cells.replace(strays)
         for stray, usual in strays.items():
-            self.notes[f"Cells of {self.name} written {quoted(stray)}, read as {quoted(usual)}"] += counts[
-                stray
-            ]
+            text = f"Cells of {self.name} written {quoted(stray)}, read as {quoted(usual)}"
+            self.notes[text] += counts[stray]
         self._whole = self._whole and all(_INTEGER.fullmatch(strays.get(value, value)) for value in counts)
         return cells.cast(pl.Int64) if self._whole else cells
 
@@ -69,9 +68,8 @@ class TextReader(CellReader):
             self._group_of[value] = self._groups.setdefault(key, Counter())
         for value, count in counts.items():
             self._group_of[value][value] += count
-        usual = {
-            stray: to for group in self._groups.values() if len(group) > 1 for stray, to in _strays(group)
-        }
+        mixed = [group for group in self._groups.values() if len(group) > 1]
+        usual = dict(pair for group in mixed for pair in _strays(group))
         changed = {value for value, _ in usual.items() ^ self._usual.items()}
         self.outdated |= bool(changed - new)
         self._usual = usual
@@ -88,11 +86,8 @@ def _strays(spellings: Counter[str]) -> list[tuple[str, str]]:
             return False
         return len(set(key)) == 1 or (len(key) == 2 and 5 * spellings[other] > spellings[usual])
 
-    return [
-        (other, usual)
-        for other in spellings
-        if other != usual and spellings[usual] > 1 and not may_differ(other)
-    ]
+    others = spellings.keys() - {usual} if spellings[usual] > 1 else ()
+    return [(other, usual) for other in sorted(others) if not may_differ(other)]
 
 
 def _are_two_letter_codes(values: list[str]) -> bool:

@@ -1,5 +1,6 @@
 """One column over all its batches, and the choice of its type."""
 
+import re
 from collections import Counter
 from typing import Literal, TypeAlias
 
@@ -14,6 +15,7 @@ from plainbayes.files.options import ReadOptions
 
 ColumnType: TypeAlias = Literal["number", "date", "text", "category", "label"]
 
+_NUMBER_START = re.compile(r"\W{0,3}\d")
 _PROSE_BYTES = 60  # stored text that is longer than this on average is left exactly as it is
 
 
@@ -68,12 +70,16 @@ class Column:
 
     def _choose_reader(self, cells: pl.Series) -> CellReader | None:
         """The reader to try, or None while there are only gaps."""
-        if find_date(cells):
-            return DateReader(self._name, self._options, with_times=False)
-        if cells.str.contains("^[^A-Za-z]{0,12}[0-9０-９]").any():
-            return NumberReader(self._name, self._options, whole=True)
-        values = cells.drop_nulls().unique().head(100)
-        return None if all(value.strip(SPACES) in self._text.gaps for value in values) else self._text
+        for stretch in (cells.head(200), cells):
+            written = stretch.drop_nulls().unique(maintain_order=True).head(200).to_list()
+            values = [value for cell in written if (value := cell.strip(SPACES)) not in self._text.gaps]
+            if find_date(values):
+                return DateReader(self._name, self._options, with_times=False)
+            if any(map(_NUMBER_START.match, values)):
+                return NumberReader(self._name, self._options, whole=True)
+            if len(values) > 1:  # a single word may stand in for gaps among later numbers
+                break
+        return self._text if values else None
 
     def _as_stored(self, cells: pl.Series) -> pl.Series | None:
         """The cells of a format that stores types, unless they have to be read as text."""

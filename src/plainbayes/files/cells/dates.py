@@ -23,10 +23,9 @@ _SHAPES = {re.compile(day + _TIME, re.ASCII): template for day, template in _DAY
 _MOST_FORMATS = 6
 
 
-def find_date(cells: pl.Series) -> re.Match[str] | None:
+def find_date(cells: list[str]) -> re.Match[str] | None:
     """The first of the first few cells that has the shape of a date."""
-    found = (shape.fullmatch(cell.strip()) for cell in cells.drop_nulls().head(20) for shape in _SHAPES)
-    return next(filter(None, found), None)
+    return next(filter(None, (shape.fullmatch(cell) for cell in cells[:20] for shape in _SHAPES)), None)
 
 
 class DateReader(CellReader):
@@ -43,7 +42,7 @@ class DateReader(CellReader):
         untried = cells = self.tidy(cells)
         dates = pl.Series(dtype=pl.Datetime("us")).clear(len(cells))
         for _ in range(_MOST_FORMATS):
-            match = find_date(untried)
+            match = find_date(untried.drop_nulls().head(20).to_list())
             if match is None:
                 break
             dates = dates.fill_null(self._read_like(match, untried))
@@ -76,9 +75,7 @@ class DateReader(CellReader):
             elif match[1] == ".":  # no country writes month.day.year
                 self._day_first = True
             elif len(differing := cells.filter(by_day != by_month)):
-                self.ambiguity = (
-                    f"In {quoted(differing[0])} of {self.name}, the day or the month may be first"
-                )
+                self.ambiguity = f"Day or month may be first in {quoted(differing[0])} of {self.name}"
         return by_day if self._day_first else by_month
 
 

@@ -33,11 +33,13 @@ class NumberReader(CellReader):
         self._unit = ""
 
     def read(self, cells: pl.Series, decimal: str | None, settled: bool) -> pl.Series | None:
-        values = self._cast(cells, decimal) if self.gaps is GAPS else None  # the user's gaps may be numbers
+        if self.gaps is not GAPS:  # the user's gaps may be numbers
+            cells = self.tidy(cells)
+        values = self._cast(cells, decimal)
         if values is None:
             cells = self.tidy(cells)
             values = self._cast(cells, decimal)
-        self._cells += _filled(cells)
+        self._cells += _filled(cells if values is None else values)
         if values is None:
             respelled = self._respell(cells, decimal, settled)
             if respelled is None:
@@ -48,12 +50,17 @@ class NumberReader(CellReader):
         return values if settled or not self._are_codes(cells, values) else None
 
     def _cast(self, cells: pl.Series, decimal: str | None) -> pl.Series | None:
-        """The cells as numbers, if Polars can read every one."""
-        if self._whole and _filled(values := cells.cast(pl.Int64, strict=False)) == _filled(cells):
-            return values
-        values = _floats(cells, decimal)
-        if _filled(values) == _filled(cells) and (math.isfinite(values.sum()) or values.is_finite().all()):
-            return values
+        """The cells as numbers, if Polars can read every one that is not a plain gap. Notes those gaps."""
+        for whole in (True, False) if self._whole else (False,):
+            values = cells.cast(pl.Int64, strict=False) if whole else _floats(cells, decimal)
+            if not whole and not math.isfinite(values.sum()):
+                values = only(values, values.is_finite())
+            if _filled(values) == _filled(cells):
+                return values
+            unread = cells.filter(values.is_null())
+            if unread.is_in(list(self.gaps)).all():
+                self.tidy(unread)
+                return values
         return None
 
     def _respell(self, cells: pl.Series, decimal: str | None, settled: bool) -> pl.Series | None:
@@ -91,7 +98,7 @@ class NumberReader(CellReader):
         if any(abs(end) >= 2**53 for end in (values.min(), values.max()) if isinstance(end, int | float)):
             self._has_long_integers |= cells.str.contains(r"^[-+]?\d{16,}$").any()
         if self._whole:
-            return (cells.str.starts_with("0") & (cells != "0")).any()
+            return (cells.filter(cells.str.starts_with("0")) != "0").any()
         return self._has_long_integers
 
 
@@ -129,7 +136,9 @@ def _spell_plainly(tallied: pl.DataFrame, mark: str | None) -> pl.DataFrame:
 
 def _floats(cells: pl.Series, decimal: str | None) -> pl.Series:
     if decimal == ",":  # a point may then mark thousands, so such cells are left for a closer look
-        cells = cells.str.replace_many([",", "."], [".", "!"])
+        if (pointed := cells.str.contains(".", literal=True)).any():
+            cells = only(cells, ~pointed)
+        cells = cells.str.replace(",", ".", literal=True)
     return cells.cast(pl.Float64, strict=False)
 
 

@@ -51,4 +51,4 @@ def tally(cells: pl.Series) -> pl.DataFrame:
 
 def only(cells: pl.Series, which: pl.Series) -> pl.Series:
     """The chosen cells, and null in place of the others."""
-    return cells.zip_with(which, cells.clear(len(cells)))
+    return pl.select(pl.when(which).then(cells)).to_series()

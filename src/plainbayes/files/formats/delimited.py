@@ -18,7 +18,7 @@ from plainbayes.files.options import ReadOptions, check_cell
 
 _HEAD_BYTES = 1 << 17
 _WHOLE_LINES = "\x1f"  # the separator of a file with one column: a character that text does not have
-# The comma comes last because it is also a decimal mark.
+_SPACED_NUMBERS = re.compile(r"(?:^| )-?[\d.]++ ++-?[\d.]++(?: |\r?$)")
 _SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma", " ": "space"}
 
 
@@ -52,20 +52,24 @@ class Delimited(Grid):
             yield self.data_of(grid, positions, final, notes), share
 
     def _find_separator(self) -> str:
-        """One call of `csv.Sniffer`, which is shown only which separators each line has outside quotes."""
+        """One call of `csv.Sniffer`, which is shown only the common separators that each line has."""
         start = self._file.start().decode(errors="replace")
         if declared := re.match(r'"?sep=([\t;|,])"?\r?\n', start):  # as Excel reads it
             return declared[1]
-        lines = re.sub(r'(?<![^\t;|, \n])"[^"]*+"', "0", start).split("\n")[:50]
-        found = ["".join(sep for sep in "\t;|," if sep in line) for line in lines]
-        if not any(found):
-            found = [" " for line in lines if re.search(r"\d +-?\d\S* +\S", line)]
+        unquoted = re.sub(r'(?<![^\t;|, \n])"[^"]*+"', "q", start)
+        lines = [line for line in unquoted.split("\n")[:50] if line.strip()]
+        # Beside another separator, a comma between digits is part of a number.
+        lines = [re.sub(r"(?<=\d),(?=\d)", "", line) if re.search("[\t;|]", line) else line for line in lines]
+        common = [sep for sep in "\t;|," if 2 * sum(sep in line for line in lines) >= len(lines)]
+        if not common and 2 * sum(bool(_SPACED_NUMBERS.search(line)) for line in lines) >= len(lines):
+            common = [" "]
+        shown = ["".join(sep for sep in common if sep in line) for line in lines]
         sniffer = csv.Sniffer()
-        sniffer.preferred = list(_SEPARATORS)
+        sniffer.preferred = common
         try:
-            return sniffer.sniff("\n".join(filter(None, found)), "".join(_SEPARATORS)).delimiter
+            return sniffer.sniff("\n".join(filter(None, shown)), "".join(common)).delimiter
         except csv.Error:
-            if found and found[0] not in ("", ","):
+            if common and lines:
                 raise InputError(f"The separator of {self.name} is unclear. Give it with --sep.") from None
             return ","
 
@@ -100,10 +104,8 @@ class Delimited(Grid):
             data, waiting = b"".join([rest, *waiting]), []
             if final and not data.endswith(b"\n"):
                 data += b"\n"
-            if b"\r" in data:
-                data = data.replace(b"\r\n", b"\n")
             if self._separator == " ":
-                data = re.sub(rb'("[^"\n]*+")|(?<![^ \n]) ++| ++(?=\n)', rb"\1", data)
+                data = re.sub(rb'("[^"\n]*+")|(?<![^ \n]) ++| ++(?=\r?\n)', rb"\1", data)
             while skip and b"\n" in data:
                 data, skip = data[data.index(b"\n") + 1 :], skip - 1
             try:
@@ -125,14 +127,12 @@ class Delimited(Grid):
             for cells, end in quoting.rows(data):
                 if any(cell.strip() for cell in cells[self.width :]):
                     raise self._too_long(line + data.count(b"\n", 0, end - 1), len(cells)) from None
-            grid = pl.read_csv(
-                header + data, separator=self._separator, infer_schema=False, truncate_ragged_lines=True
-            )
+            grid = pl.read_csv(header + data, separator=self._separator, infer_schema=False, truncate_ragged_lines=True)
         unfilled = grid.to_series(-1).null_count()
         if unfilled and 1 < len(self.columns) == self.width:
-            short = unfilled - data.count(quoting.separator + b"\n")
+            short = unfilled - sum(data.count(quoting.separator + end) for end in (b"\n", b"\r\n"))
             if short > 0:
-                blank = len(re.findall(rb"\n(?= *+\n)", b"\n" + data))
+                blank = len(re.findall(rb"\n(?=[ \r]*+\n)", b"\n" + data))
                 notes["Rows with too few cells, filled with gaps"] += max(short - blank, 0)
         return grid
 
@@ -149,4 +149,5 @@ def _is_one_column(rows: list[list[str]]) -> bool:
     if not widths:
         return False
     lines, usual = max((count, width) for width, count in Counter(widths[1:] or widths).items())
-    return min(widths[0], usual) == 1 and (usual == 1 or lines < 0.6 * (len(widths) - 1))
+    are_decimals = usual == 2 and all(cell.strip("-\r").isdigit() for row in rows[1:] for cell in row if cell)
+    return usual == 1 or (widths[0] == 1 and (lines < 0.6 * (len(widths) - 1) or are_decimals))

@@ -26,9 +26,7 @@ class Sheet(Grid):
             numbers = book.load_sheet(sheet.name, header_row=None, dtypes="float").to_polars()
         self.facts.append(f"Excel, sheet {quoted(sheet.name)}")
         grid = pl.DataFrame(map(_in_full, grid.get_columns(), numbers.get_columns()))
-        start = self.find_table(
-            list(map(list, grid.head(HEAD_ROWS).fill_null("").rows())), options.header, known
-        )
+        start = self.find_table(list(map(list, grid.head(HEAD_ROWS).fill_null("").rows())), options.header, known)
         self._grid = grid.slice(start)
 
     def batches(self, positions: list[int], notes: Notes) -> Batches:
@@ -41,9 +39,7 @@ class Sheet(Grid):
             by_position = {str(position): name for position, name in enumerate(names)}
             name = str(wanted) if wanted in names else by_position.get(str(wanted))
             if name is None:
-                raise InputError(
-                    f"{self.name} has no sheet {quoted(wanted)}. {suggestion(str(wanted), names)}"
-                )
+                raise InputError(f"{self.name} has no sheet {quoted(wanted)}. {suggestion(str(wanted), names)}")
             return book.load_sheet(name, header_row=None, dtypes="string")
         for name in names:
             sheet = book.load_sheet(name, header_row=None, dtypes="string")

@@ -19,9 +19,7 @@ def visible_files(folder: Path) -> list[Path]:
             continue
         if entry.is_file():
             found.append(Path(entry))
-        elif entry.is_dir() and not (
-            entry.is_symlink() and folder.resolve().is_relative_to(Path(entry).resolve())
-        ):
+        elif entry.is_dir() and not (entry.is_symlink() and folder.resolve().is_relative_to(Path(entry).resolve())):
             found += visible_files(Path(entry))
     return found
 
@@ -37,9 +35,7 @@ class Documents(Part):
         if not files:
             raise InputError(f"The folder {self.name} has no files.")
         if filed and len(filed) < len(files):
-            self.remarks.append(
-                f"Skipped {len(files) - len(filed):,} files outside the subfolders of {folder}"
-            )
+            self.remarks.append(f"Skipped {len(files) - len(filed):,} files outside the subfolders of {folder}")
         self._depth = depth
         self._encoding = encoding
         self.columns = ["text", "label", "file"] if filed else ["text", "file"]

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Collection
-from itertools import zip_longest
 from statistics import median_high, median_low
 
 import polars as pl
@@ -14,7 +13,7 @@ from plainbayes.files.cells.reader import GAPS
 from plainbayes.files.formats.part import Notes, Part
 from plainbayes.files.options import check_width
 
-HEAD_ROWS = 200
+HEAD_ROWS = 100
 _NUMBER = re.compile(r"[$€£¥]?[-+]?[.,]?\d[\d.,:/\s-]*(?:[eE][-+]?\d+|T[\d:.+Z-]+)?[%€]?")  # or a date
 _FOOTER = re.compile(r"(?i)(?:grand )?totals?:?|sum|summe|gesamt|合计|总计|```")
 
@@ -31,7 +30,8 @@ class Grid(Part):
         filled = [row for row in rows if any(row)]
         if not filled:
             raise InputError(f"{self.name} is empty.")
-        lower_half = zip(*filled[len(filled) // 2 :], strict=True)
+        others = [row for row in filled if row != filled[0]] or filled  # joined files repeat their header
+        lower_half = zip(*others[len(others) // 2 :], strict=True)
         numeric = [place for place, cells in enumerate(lower_half) if _are_numbers(cells)]
         top = _find_top(rows, numeric, median_high(map(_count, filled)))
         body = [row for row in rows[top + 1 :] if any(row)]
@@ -50,22 +50,22 @@ class Grid(Part):
         self.facts.append("with a header" if header else "no header")
         self.headed = header
         # A cell past both the header and most rows has no column.
-        self.width = max(
-            lengths[top], median_low(lengths[at] for at in range(top, len(rows)) if any(rows[at]))
-        )
+        self.width = max(lengths[top], median_low(lengths[at] for at in range(top, len(rows)) if any(rows[at])))
         self._top = rows[top][: self.width]
-        if header and lengths[top] == self.width - 1 and all(row[self.width - 1] for row in body):
-            self._top.insert(0, self._top.pop())  # R leaves out the corner over its row names
+        has_row_names = len({row[0] for row in body if row[self.width - 1]}) == len(body)
+        if header and 1 < lengths[top] == self.width - 1 and has_row_names:  # as R writes them
+            self._top.insert(0, self._top.pop())
+            self.remarks.append(f"The header of {self.name} is a cell short: took the first column for row names")
         self._name_columns(body if header else filled)
         return start
 
     def _name_columns(self, body: list[list[str]]) -> None:
         names = self._top if self.headed else [""] * len(self._top)
-        uses = [sum(bool(row[place]) for row in body) for place in range(len(names))]
+        uses = [len(body) - cells.count("") for cells in zip(*body, strict=True)] or [0] * len(names)
         if self.headed:  # an unnamed column that is all but empty holds spills and scribbles
             self._places = [at for at, name in enumerate(names) if name or uses[at] * 20 > len(body)]
         else:
-            self._places = list(range(max((at for at, used in enumerate(uses) if used), default=0) + 1))
+            self._places = list(range(max((at for at, used in enumerate(uses[: self.width]) if used), default=0) + 1))
         self.columns = []
         taken, repeats = set(names), Counter[str]()
         for position, place in enumerate(self._places):
@@ -84,7 +84,7 @@ class Grid(Part):
     def data_of(self, grid: pl.DataFrame, positions: list[int], final: bool, notes: Notes) -> list[pl.Series]:
         """The chosen columns of a stretch of the grid, without the rows that are no data."""
         anchor = self._places[-1]
-        if _is_blank(grid.to_series(anchor)).any():
+        if _is_blank(grid.to_series(anchor)).any() and _is_blank(grid.to_series(self._places[0])).any():
             empty = grid.select(pl.all_horizontal(pl.all().str.strip_chars().fill_null("") == "")).to_series()
             notes["Empty rows skipped"] += int(empty.sum())
             grid = grid.filter(~empty)
@@ -156,9 +156,11 @@ def _is_header(top: list[str], body: list[list[str]], numeric: list[int], known:
     like_data = like_names = 0
     numbers = [top[place] for place in numeric]
     words = sum(map(_is_word, numbers))
-    for place, (cell, *cells) in enumerate(zip_longest(top, *body)):
-        seen = Counter(value for value in cells if value)
-        if place in numeric or not seen or cell in GAPS:
+    if words and 2 * words >= len(numbers):
+        return True
+    for place in set(range(len(top))).difference(numeric):
+        cell, seen = top[place], Counter(row[place] for row in body if row[place])
+        if not seen or cell in GAPS:
             continue
         is_prose = median_high(map(len, seen)) > 20 or (not all(map(str.isascii, seen)) and len(seen) > 20)
         is_closed = 10 * list(seen.values()).count(1) <= seen.total()
@@ -167,7 +169,7 @@ def _is_header(top: list[str], body: list[list[str]], numeric: list[int], known:
         elif is_closed or (is_prose and len(cell) <= 15):
             like_names += 1
     if words:  # one word among many numbers may be a slip in a first row of data
-        return 2 * words >= len(numbers) or like_data <= like_names
+        return like_data <= like_names
     if like_data or like_names:
         return like_names >= like_data
     return not any(numbers) or _counts_up(numbers, [body[0][place] for place in numeric])
@@ -178,9 +180,9 @@ def _counts_up(cells: list[str], next_cells: list[str]) -> bool:
 
     def is_run(row: list[str], least: int) -> bool:
         steps = {int(cell) - at if cell.isdecimal() and len(cell) < 5 else -1 for at, cell in enumerate(row)}
-        return len(steps) == 1 and (
-            (min(steps) > 1900 and len(row) > 1) or (steps == {0} and len(row) >= least)
-        )
+        if len(steps) == 1 and min(steps) > 1900:
+            return len(row) > 1
+        return steps == {0} and len(row) >= least
 
     return is_run(list(filter(None, cells)), 4) and not is_run(next_cells, 1)
 

@@ -22,13 +22,17 @@ class Quoting:
 
     def split(self, data: bytes, final: bool) -> tuple[bytes, bytes]:
         """The whole rows at the start of `data`, and the rest."""
+        end = data.rfind(b"\n") + 1
+        if b'"' not in data or self._is_tidy(data[:end], breaks="{0}"):
+            return data[:end], data[end:]
+        data = data.replace(b"\r\n", b"\n")
         lines_end = data.rfind(b"\n") + 1
-        if b'"' not in data:
-            return data[:lines_end], data[lines_end:]
         end = lines_end if final else _end_of_rows(data)
         # Two lines that each look like a row are more often one row with a comma on its second line.
         if end and self._is_tidy(data[:end], breaks="{0}" if self.separator == b"\t" else "?"):
             return data[:end], data[end:]
+        if not end and not final and len(data) < 1 << 20:  # too little to judge an open quote by
+            return b"", data
         lines = data[:lines_end]
         if self._has_a_row_on_each_line(lines):
             never_quotes = lines.count(b'"') < lines.count(b"\n")
@@ -42,7 +46,7 @@ class Quoting:
     def rows(self, data: bytes) -> Iterator[tuple[list[bytes], int]]:
         """The cells of well-quoted rows, and the offset at which each row ends. Slow."""
         cells = []
-        field = f'(?:"((?:[^"]++|"")*+)"|([^{self._sep}\\n]*+))(?:{self._sep}|(\\n))'
+        field = f'(?:"((?:[^"]++|"")*+)"|([^{self._sep}\\n]*+))(?:{self._sep}|\\r?(\\n))'
         for match in re.finditer(field.encode(), data):
             cells.append(match[2] if match[1] is None else match[1].replace(b'""', b'"'))
             if match[3] or len(cells) > options.MOST_COLUMNS:
@@ -54,7 +58,7 @@ class Quoting:
         line = r'(?:[^"\n]|"")*'
         field = rf'(?:"{line}(?:\n{line}){breaks}"|[^"{self._sep}\n]*)'
         text = pl.Series([data]).cast(pl.String)
-        return bool(text.str.contains(rf"\A(?:{field}[{self._sep}\n])*\z")[0])
+        return bool(text.str.contains(rf"\A(?:{field}(?:{self._sep}|\r?\n))*\z")[0])
 
     def _has_a_row_on_each_line(self, data: bytes) -> bool:
         counts = (line.count(self.separator) for line in BytesIO(data) if line.strip())
