@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from plainbayes.analysis.validation import evaluate as evaluate
     from plainbayes.errors import DataNote as DataNote
     from plainbayes.errors import InputError as InputError
     from plainbayes.estimators.count_vectorizer import CountVectorizer as CountVectorizer
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from plainbayes.files.source import read_table as read_table
 
 _HOMES = {
+    "evaluate": "analysis.validation",
     "BernoulliNB": "estimators.discrete",
     "CategoricalNB": "estimators.discrete",
     "ComplementNB": "estimators.discrete",

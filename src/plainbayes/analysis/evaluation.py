@@ -1,0 +1,192 @@
+"""The verdict on a model: its held-out scores, and in plain words what to beware of. Never imports scikit-learn."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from plainbayes.analysis.giveaways import Giveaway, find_giveaways
+from plainbayes.analysis.scores import Rule, Scores
+from plainbayes.analysis.tally import Answers, Tally
+from plainbayes.analysis.threshold import Goal, Threshold
+from plainbayes.display import Block, Caution, Grid, decimal, percent, shortened
+from plainbayes.errors import listed, quoted
+from plainbayes.model.core import Model
+from plainbayes.model.inputs.labels import read_labels
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+NO_GOAL = Goal()
+_FEW_ROWS, _FEW_IN_CLASS = 50, 5
+
+
+class Suspect(NamedTuple):
+    """A row whose label the model, not having seen it, found unlikely."""
+
+    row: int  # its place among the rows given, from 0
+    label: Any
+    predicted: Any
+    probability: float  # of its label
+
+
+class Evaluation(Scores):
+    """Held-out scores. Print it, call `to_dict`, or read the attributes that `to_dict` lists."""
+
+    def __init__(
+        self,
+        tally: Tally,
+        how: str,
+        *,
+        goal: Goal = NO_GOAL,
+        rule: Rule | None = None,
+        earlier: Mapping[str, Tally] = {},
+        giveaways: Sequence[Giveaway] = (),
+        cautions: Sequence[str] = (),
+    ) -> None:
+        """`rule` is the model's own threshold, and `earlier` holds the training and validation parts of a split."""
+        tally.require_rows()
+        origin = "saved in the model"
+        if goal.is_set:
+            rule = goal.rule(earlier.get("validation", tally))
+            origin = f"chosen for {goal} on {'the validation' if 'validation' in earlier else 'these'} rows"
+        super().__init__(tally, rule)
+        self.how, self.giveaways = how, list(giveaways)
+        self.training, self.validation = (
+            Scores(earlier[part], rule) if part in earlier else None for part in ("training", "validation")
+        )
+        self.threshold = None
+        if rule:
+            c = self.per_class[tally.places[rule[0]]]
+            self.threshold = Threshold(*rule, c.precision, c.precision_interval, c.recall, c.recall_interval, origin)
+        self.warnings = [*cautions, *self._doubts_of_rows(), *self._doubts_of_model()]
+
+    @property
+    def suspects(self) -> list[Suspect]:
+        """Up to 1,000 rows that may be mislabelled, the likeliest first."""
+        mistakes = zip(*(column.tolist() for column in self._tally.mistakes or ()), strict=True)
+        return [Suspect(row, self.classes[own], self.classes[other], p) for row, own, other, p in mistakes]
+
+    def _doubts_of_rows(self) -> Iterator[str]:
+        n_known = len(self._tally.classes)
+        known, unknown = self.per_class[:n_known], [c for c in self.per_class[n_known:] if c.rows]
+        total = sum(c.rows for c in self.per_class)
+        if self.effective_rows < _FEW_ROWS:
+            yield (
+                f"There are too few rows ({self.effective_rows:.0f}) to score the model reliably: "
+                f"its true accuracy could be anywhere from {self.accuracy_interval}."
+            )
+        elif rare := [c.label for c in known if 0 < c.rows * self.rows / total < _FEW_IN_CLASS]:
+            yield f"There are too few rows of {listed(rare)} to tell how well the model finds them."
+        if absent := [c.label for c in known if not c.rows]:
+            yield f"No scored row is of the class {listed(absent)}, so the scores do not show whether it is found."
+        if unknown:
+            yield (
+                f"{percent(sum(c.rows for c in unknown) / total)} of the rows have a label that the model never "
+                f"learned, and count as mistakes: {listed(c.label for c in unknown)}."
+            )
+
+    def _doubts_of_model(self) -> Iterator[str]:
+        answers = [c.label for c in self.per_class if c.predicted]
+        if len(answers) == 1 and self.rows > 1:
+            yield f"The model always gives one answer, {quoted(answers[0])}."
+        if not self.beats_baseline and self.baseline_accuracy < 1:
+            verdict = "no better" if self.accuracy <= self.baseline_accuracy else "not clearly better"
+            doubt = (
+                f"The model is {verdict} than the baseline: it is right for {percent(self.accuracy)} of rows, and "
+                f"always answering {quoted(self.baseline_class)} is right for {percent(self.baseline_accuracy)}."
+            )
+            if self.auc >= 0.7 and self.sought_class is not None and self.effective_rows >= _FEW_ROWS:
+                doubt += f" Its probabilities still help to rank the rows (AUC {decimal(self.auc, 2)})."
+            yield doubt
+        if self.giveaways:
+            (column, accuracy), *others = self.giveaways
+            also = f" So does {listed((other.column for other in others), 3)}." if others else ""
+            yield (
+                f"The column {quoted(column)} nearly gives away the target: alone it gets {percent(accuracy, 0)} of "
+                f"rows right.{also} If it is not known before the outcome, leave it out."
+            )
+
+    @property
+    def heading(self) -> str:
+        return f"Scores on {self.rows:,} {self.how}"
+
+    def split_table(self) -> Grid:
+        parts = {"training (seen, so flattering)": self.training, "validation": self.validation, "test": self}
+        rows = [
+            [name, f"{s.rows:,}", percent(s.accuracy), s.accuracy_interval, percent(s.macro_f1), decimal(s.log_loss)]
+            for name, s in parts.items()
+            if s
+        ]
+        return Grid(
+            "Each part of the split", ["part", "rows", "accuracy", "95% interval", "macro F1", "log loss"], rows
+        )
+
+    def suspect_table(self, most: int = 10) -> Grid:
+        rows = [[s.row, shortened(s.label), shortened(s.predicted), f"{s.probability:.2g}"] for s in self.suspects]
+        header = ["row", "label", "predicted", "probability of the label"]
+        return Grid("Rows most likely to be mislabelled, counted from 0", header, rows[:most])
+
+    def blocks(self) -> list[Block]:
+        blocks: list[Block] = [self.summary(self.heading)]
+        if self.training:
+            blocks.append(self.split_table())
+        if self.threshold:
+            blocks.append(self.threshold.table())
+        return [*blocks, self.class_table(), self.confusion_table(), *map(Caution, self.warnings)]
+
+    def facts(self) -> Mapping[str, Any]:
+        extra = ("how", "warnings", "giveaways", "threshold", "training", "validation")
+        return {**super().facts(), **{name: getattr(self, name) for name in extra}, "suspects": self.suspects[:20]}
+
+    def plot_confusion(self) -> "Figure":
+        """The confusion matrix, shaded by each actual class's share."""
+        from plainbayes.analysis.plots import confusion_chart
+
+        return confusion_chart(self)
+
+    def plot_calibration(self) -> "Figure":
+        """Stated probabilities against how often they came true."""
+        from plainbayes.analysis.plots import calibration_chart
+
+        return calibration_chart(self)
+
+    def plot_roc(self) -> "Figure":
+        """The share of a class that is found, against the false alarms, as the threshold falls."""
+        from plainbayes.analysis.plots import roc_chart
+
+        return roc_chart(self)
+
+
+def score_batches(
+    model: Model,
+    batches: Iterable[tuple[Any, Any, Any]],
+    *,
+    training: tuple[Any, Any, Any] | None = None,
+    goal: Goal = NO_GOAL,
+    how: str = "test rows",
+) -> Evaluation:
+    """Score a fitted model on any number of (X, y, weights), in bounded memory.
+
+    `training` is a sample of the rows that it learned, to search for a column that gives the target away.
+    """
+    goal.check(model.classes)
+    tally = Tally(model.classes, model.class_count)
+    for X, y, weights in batches:
+        answers = Answers.of(model, X)
+        tally.add(read_labels(y, len(answers.predicted), weights), answers)
+    giveaways = []
+    if training is not None:
+        X, y, weights = training
+        giveaways = find_giveaways(X, read_labels(y, len(y), weights), model.schema)
+    cautions = list(doubt_of_novelty(tally))
+    return Evaluation(tally, how, goal=goal, rule=model.threshold, giveaways=giveaways, cautions=cautions)
+
+
+def doubt_of_novelty(tally: Tally) -> Iterator[str]:
+    """Rows whose classes number exactly as the training rows' did are, most often, the training rows."""
+    if np.allclose(tally.totals()[: len(tally.classes)], tally.class_count, rtol=1e-9, atol=0):
+        yield (
+            "Each class has exactly as many rows here as in training. If these are the training rows, the scores "
+            "flatter the model: score it on rows that it has not seen."
+        )

@@ -1,0 +1,189 @@
+"""Scoring any classifier on rows that played no part in fitting it."""
+
+import warnings
+from collections.abc import Iterator, Sequence
+from time import perf_counter
+from typing import Any, NamedTuple
+
+import numpy as np
+from sklearn.base import clone
+from sklearn.pipeline import Pipeline
+from sklearn.utils.validation import check_is_fitted, has_fit_parameter
+
+from plainbayes.analysis.evaluation import Evaluation, doubt_of_novelty
+from plainbayes.analysis.folds import Dataset, Fold, find_groups, make_folds, make_split
+from plainbayes.analysis.giveaways import find_giveaways
+from plainbayes.analysis.tally import Answers, Tally
+from plainbayes.analysis.threshold import Goal
+from plainbayes.errors import DataNote, InputError, note
+from plainbayes.estimators.base import Classifier
+from plainbayes.model.core import Model
+from plainbayes.model.inputs.distinct import distinct
+from plainbayes.model.inputs.labels import places_in
+
+
+def evaluate(
+    model: Any,
+    X: Any,
+    y: Any,
+    sample_weight: Any = None,
+    *,
+    cv: Any = 5,
+    split: Sequence[float] | None = None,
+    test: tuple[Any, ...] | None = None,
+    refit: bool = True,
+    seed: int | None = 0,
+    groups: Any = None,
+    precision: float | None = None,
+    recall: float | None = None,
+    label: Any = None,
+) -> Evaluation:
+    """Score a classifier on held-out rows: by default, by cross-validating fresh copies. `model` is not changed.
+
+    Parameters
+    ----------
+    model : a plainbayes or scikit-learn classifier, or a pipeline that ends in one
+    X, y, sample_weight : as the model's `fit` takes them
+        Weights count in the fitting and in the scores.
+    cv : int or scikit-learn splitter, default=5
+        The number of folds. Each has the classes in proportion, and copies of a document stay in one.
+    split : (training, test) or (training, validation, test) shares, optional
+        Fit one copy in place of the folds, and score every part.
+    test : (X, y) or (X, y, sample_weight), optional
+        Fit one copy on all the rows, and score it on these.
+    refit : bool, default=True
+        False scores the model as it was fitted, on X and y, which must be new to it.
+    seed : int or None, default=0
+        Shuffles the folds or the split. None keeps the rows in order.
+    groups : array of shape (n_samples,), optional
+        Rows of one group, such as one patient's, are never parted.
+    precision, recall : float, optional
+        For two classes, choose a threshold that reaches one of these. `result.threshold.apply(model)` saves it.
+    label : optional
+        The class that the precision or recall is for. By default, the rarer one.
+
+    Examples
+    --------
+    >>> import plainbayes as pb
+    >>> from sklearn.datasets import load_wine
+    >>> result = pb.evaluate(pb.GaussianNB(), *load_wine(return_X_y=True))
+    >>> result.accuracy > 0.95, round(result.baseline_accuracy, 2)
+    (True, 0.4)
+    """
+    if isinstance(model, type) or not (hasattr(model, "fit") and hasattr(model, "predict")):
+        raise InputError("The first argument must be a classifier, such as plainbayes.NaiveBayes().")
+    if (split is not None) + (test is not None) + (not refit) > 1:
+        raise InputError("Choose one of split, test and refit=False: each says where the held-out rows come from.")
+    data, goal, core = Dataset.of(X, y, sample_weight), Goal(precision, recall, label), _core(model)
+    rule = core and core.threshold
+    if not refit:
+        check_is_fitted(model)
+        # Another library's model does not say which class was commonest in training, so these rows stand in.
+        places = places_in(data.labels.classes, classes := np.asarray(model.classes_))
+        tally = Tally(classes, core.class_count if core else np.append(data.labels.totals, 0)[places])
+        goal.check(classes)
+        tally.add(data.labels, ask(model, data.X))
+        return Evaluation(tally, "test rows", goal=goal, rule=rule, cautions=[*doubt_of_novelty(tally)] if core else [])
+
+    if core and not np.isclose(core.class_count.sum(), data.labels.totals.sum()):
+        note("Fresh copies of the model were fitted to these rows. To score it as it is, pass refit=False")
+    if core and core.classes.tolist() != data.labels.classes.tolist():
+        rule = None
+    goal.check(data.labels.classes)
+    earlier = {}
+    if test is not None:
+        if not isinstance(test, tuple | list) or len(test) not in (2, 3):
+            raise InputError("test must be the pair (X_test, y_test), or those and the rows' weights.")
+        held_out, fitted, how = Dataset.of(*test), fit_copy(model, data), "test rows"
+        tally = _tallied(fitted, data, held_out)
+    elif split is not None:
+        parts = make_split(data, split, seed, find_groups(data, groups, _kinds(model)))
+        training = data.take(parts[0])
+        fitted, how = fit_copy(model, training), "test rows, held out of the data"
+        *tallies, tally = [_tallied(fitted, training, data.take(rows), rows) for rows in parts]
+        earlier = dict(zip(("training", "validation"), tallies, strict=False))
+    else:
+        folds = make_folds(data, cv, seed, find_groups(data, groups, _kinds(model)))
+        tally, how = Tally(data.labels.classes, data.labels.totals), cross_validated(folds)
+        for trial in run_folds(model, data, folds, tally):
+            fitted = trial.fitted
+    core = _core(fitted)
+    giveaways = find_giveaways(data.X, data.labels, core and core.schema)
+    return Evaluation(tally, how, goal=goal, rule=rule, earlier=earlier, giveaways=giveaways)
+
+
+def cross_validated(folds: list[Fold]) -> str:
+    return f"held-out rows, by {len(folds)}-fold cross-validation"
+
+
+class Trial(NamedTuple):
+    """How one fold went."""
+
+    fitted: Any
+    accuracy: float
+    fit_seconds: float
+    predict_seconds: float
+
+
+def run_folds(model: Any, data: Dataset, folds: list[Fold], tally: Tally) -> Iterator[Trial]:
+    """Fit a copy for each fold, and add its answers for the held-out rows to the tally."""
+    for fold in folds:
+        training, held_out = data.take(fold.training), data.take(fold.held_out)
+        # A category or word that only one fold has is no news about the data.
+        with warnings.catch_warnings(action="ignore", category=DataNote):
+            start = perf_counter()
+            fitted = fit_copy(model, training)
+            middle = perf_counter()
+            answers = ask(fitted, held_out.X)
+            end = perf_counter()
+        tally.add(held_out.labels, answers, fold.held_out)
+        yield Trial(fitted, accuracy_of(answers, held_out), middle - start, end - middle)
+
+
+def accuracy_of(answers: Answers, data: Dataset) -> float:
+    right = places_in(data.labels.classes, answers.classes).take(answers.predicted) == data.labels.codes
+    return float(np.average(right, weights=data.weights)) if data.labels.totals.any() else np.nan
+
+
+def fit_copy(model: Any, data: Dataset) -> Any:
+    copy = clone(model)
+    if isinstance(copy, Classifier) and not data.labels.totals.all():  # priors that name a rare class stay valid
+        return copy.partial_fit(data.X, data.y, data.labels.classes, data.weights)  # type: ignore[attr-defined]
+    if data.weights is None:
+        return copy.fit(data.X, data.y)
+    last, route = copy, ""
+    while isinstance(last, Pipeline):
+        name, last = last.steps[-1]
+        route += f"{name}__"
+    if not has_fit_parameter(last, "sample_weight"):
+        raise InputError(f"{type(last).__name__} takes no weights.")
+    return copy.fit(data.X, data.y, **{f"{route}sample_weight": data.weights})
+
+
+def ask(fitted: Any, X: Any) -> Answers:
+    if core := _core(fitted):
+        return Answers.of(core, X)
+    if isinstance(fitted, Pipeline):  # so that X is transformed once
+        for _, step in fitted.steps[:-1]:
+            X = X if step in (None, "passthrough") else step.transform(X)
+        return ask(fitted[-1], X)
+    if not hasattr(fitted, "classes_"):
+        raise InputError(f"{type(fitted).__name__} is no classifier: it has no classes_.")
+    classes = np.asarray(fitted.classes_)
+    codes, predicted = distinct(np.asarray(fitted.predict(X)))
+    probabilities = fitted.predict_proba(X) if hasattr(fitted, "predict_proba") else None
+    return Answers(classes, places_in(classes, predicted).take(codes), probabilities)
+
+
+def _tallied(fitted: Any, training: Dataset, scored: Dataset, rows: Any = None) -> Tally:
+    tally = Tally(training.labels.classes, training.labels.totals)
+    tally.add(scored.labels, ask(fitted, scored.X), rows)
+    return tally
+
+
+def _core(model: Any) -> Model | None:
+    return model._model if isinstance(model, Classifier) else None
+
+
+def _kinds(model: Any) -> Any:
+    return getattr(model, "kinds", None)
