@@ -96,7 +96,7 @@ class Source:
             if not known_columns and (extra := [n for n, at in zip(part.columns, found, strict=True) if at is None]):
                 part.remarks.append(f"Left out the columns that {first.name} lacks: {listed(extra)}")
         # Stored types are kept only if every file agrees on them.
-        self._is_typed = all(part.schema is not None and part.schema == first.schema for part in self._parts)
+        self.is_typed = all(part.schema is not None and part.schema == first.schema for part in self._parts)
         self.identifiers = ("file",) if isinstance(first, Documents) else ()
         self._choose(dict.fromkeys(self.columns))
 
@@ -155,7 +155,7 @@ class Source:
         self._types = types
         self._kept: list[pl.DataFrame] = []
         self._noted = False
-        self._columns = [Column(name, kind, self._options, self._is_typed) for name, kind in types.items()]
+        self._columns = [Column(name, kind, self._options, self.is_typed) for name, kind in types.items()]
 
     def _pass(self) -> Iterator[pl.DataFrame]:
         if self._kept:

@@ -60,9 +60,16 @@ class Model(Record, tag="model"):
         return self.with_classes(batch.classes)._plus(batch) if self.class_count.any() else batch
 
     def forget(self, data: Any, labels: Labels) -> Self:
-        if (unknown := labels.classes[places_in(self.classes, labels.classes) < 0]).size:
+        self._require_learned(labels.classes)
+        return self.without(self.counted(data, labels))
+
+    def _require_learned(self, classes: Array) -> None:
+        if (unknown := classes[places_in(self.classes, classes) < 0]).size:
             raise InputError(f"{NEVER_LEARNED} It has no class {listed(unknown)}.")
-        batch = self.counted(data, labels)
+
+    def without(self, batch: "Model") -> Self:
+        """Less the statistics of `batch`, which were counted under this model's layout."""
+        self._require_learned(batch.classes)
         remaining = subtract_counts(self.class_count, batch.class_count)
         parts = tuple(mine.minus(theirs, remaining) for mine, theirs in zip(self.parts, batch.parts, strict=True))
         left = replace(self, class_count=remaining, parts=parts)

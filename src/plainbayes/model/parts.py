@@ -7,6 +7,7 @@ from typing import Any, Self
 from plainbayes.errors import InputError
 from plainbayes.families.base import Family, Labels, Terms
 from plainbayes.families.matrices import Matrix
+from plainbayes.model.tables.levels import Levels
 from plainbayes.records import Array, Floats, Record, require
 
 OTHER_LAYOUT = (
@@ -77,6 +78,10 @@ class Part(Record, ABC):
     @abstractmethod
     def emptied(self) -> Self:
         """The same layout and classes, with no rows."""
+
+    def known_categories(self) -> dict[str, Levels]:
+        """Of each column that it reads as categories."""
+        return {}
 
 
 class FamilyPart(Part):

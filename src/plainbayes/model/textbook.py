@@ -93,6 +93,9 @@ class Categories(FamilyPart, tag="categories"):
     def emptied(self) -> Self:
         return super().emptied()._pruned()
 
+    def known_categories(self) -> dict[str, Levels]:
+        return dict(zip(self.columns, self.levels, strict=True))
+
     def _aligned(self, other: Self) -> tuple[Self, Self]:
         levels = tuple(mine.union(theirs) for mine, theirs in zip(self.levels, other.levels, strict=True))
         return self._under(levels), other._under(levels)

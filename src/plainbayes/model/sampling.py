@@ -1,0 +1,39 @@
+"""Which rows choose a layout: the same ones, whether the data comes whole, in batches or in partitions.
+
+Each row has a random key, and a sample is the rows with the smallest keys. So a sample of samples is a sample.
+"""
+
+import numpy as np
+
+from plainbayes.records import Array
+
+NO_BAR = np.iinfo(np.uint64).max
+_TOP_UP = 10  # the rows added for rare classes are at most one in this many
+
+
+def row_keys(start: int, stop: int) -> Array:
+    """A different, evenly spread uint64 for each position (SplitMix64)."""
+    keys = np.arange(start + 1, stop + 1, dtype=np.uint64)
+    keys *= np.uint64(0x9E3779B97F4A7C15)
+    for shift, factor in (30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB):
+        keys ^= keys >> np.uint64(shift)
+        keys *= np.uint64(factor)
+    return keys ^ (keys >> np.uint64(31))
+
+
+def sampled_rows(keys: Array, codes: Array, size: int) -> Array:
+    """The places of `size` random rows, and of some more from each class that is rare among those."""
+    return np.flatnonzero(keys <= bars(keys, codes, size).take(codes))
+
+
+def bars(keys: Array, codes: Array, size: int) -> Array:
+    """For each class, the largest key that its sampled rows may have."""
+    n_classes = int(codes.max(initial=0)) + 1
+    if len(keys) <= size:
+        return np.full(n_classes, NO_BAR, np.uint64)
+    highest = np.full(n_classes, np.partition(keys, size - 1)[size - 1])
+    fewest = size // (_TOP_UP * n_classes)
+    for code in np.flatnonzero(np.bincount(codes[keys <= highest[0]], minlength=n_classes) < fewest):
+        own = keys[codes == code]
+        highest[code] = np.partition(own, fewest - 1)[fewest - 1] if len(own) >= fewest else NO_BAR
+    return highest

@@ -1,0 +1,89 @@
+"""A bounded random sample of the whole input, drawn in one pass."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+
+from plainbayes.model.inputs.distinct import distinct
+from plainbayes.model.sampling import NO_BAR, bars, row_keys
+from plainbayes.records import Array, Floats
+from plainbayes.scale.limits import sample_size
+
+
+class Batch(NamedTuple):
+    X: Any  # a Polars frame, unless the model has no column names
+    y: pl.Series
+    weights: Floats | None
+
+    def where(self, chosen: Array) -> "Batch":
+        mask = pl.Series(chosen)
+        X = self.X.filter(mask) if isinstance(self.X, pl.DataFrame) else self.X[chosen]
+        return Batch(X, self.y.filter(mask), None if self.weights is None else self.weights[chosen])
+
+    @staticmethod
+    def joined(batches: "list[Batch]") -> "Batch":
+        frames, labels, weights = zip(*batches, strict=True)
+        return Batch(pl.concat(frames), pl.concat(labels), None if weights[0] is None else np.concatenate(weights))
+
+
+class Sample(NamedTuple):
+    rows: Batch  # in the input's order; rare classes have more than their share
+    keys: Array  # see `row_keys`
+    bar: int  # every row of the input whose key is no larger is here
+    n_rows: int  # of the input
+
+    @property
+    def is_whole(self) -> bool:
+        return len(self.keys) == self.n_rows
+
+    @property
+    def uniform(self) -> Batch:
+        """Without the rows that were added for rare classes."""
+        return self.rows.where(self.keys <= self.bar)
+
+
+def sample_of(batches: Iterator[Batch]) -> Sample:
+    pool = _Pool()
+    for batch in batches:
+        pool.add(batch)
+    pool.thin()
+    return Sample(pool.batches[0], pool.keys[0], pool.bar, pool.n_rows)
+
+
+class _Pool:
+    """The rows that may yet be in the sample. Thinning it raises the bar that later rows have to clear."""
+
+    def __init__(self) -> None:
+        self.batches: list[Batch] = []
+        self.keys: list[Array] = []
+        self.n_rows = self.n_bytes = 0
+        self.size = sample_size(0, 0)
+        self.bar = int(NO_BAR)
+        self._bars: dict[Any, int] = {}  # of each class
+
+    def add(self, batch: Batch) -> None:
+        keys = row_keys(self.n_rows, self.n_rows + len(batch.y))
+        self.n_rows += len(keys)
+        self.n_bytes += batch.X.estimated_size()
+        self.size = min(self.size, sample_size(self.n_rows, self.n_bytes))  # what is gone cannot come back
+        if self._bars:
+            codes, labels = distinct(batch.y)
+            chosen = keys <= np.array([self._bars.get(label, NO_BAR) for label in labels.tolist()], np.uint64)[codes]
+            batch, keys = batch.where(chosen), keys[chosen]
+        self.batches.append(batch)
+        self.keys.append(keys)
+        if sum(map(len, self.keys)) > 2 * self.size:
+            self.thin()
+
+    def thin(self) -> None:
+        batch, keys = Batch.joined(self.batches), np.concatenate(self.keys)
+        if len(keys) > self.size:
+            codes, labels = distinct(batch.y)
+            highest = bars(keys, codes, self.size)
+            self.bar = int(np.partition(keys, self.size - 1)[self.size - 1])
+            self._bars = dict(zip(labels.tolist(), highest.tolist(), strict=True))
+            chosen = keys <= highest[codes]
+            batch, keys = batch.where(chosen), keys[chosen]
+        self.batches, self.keys = [batch], [keys]
