@@ -7,6 +7,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from plainbayes.analysis.comparison import compare as compare
+    from plainbayes.analysis.sweep import sweep_alpha as sweep_alpha
     from plainbayes.analysis.validation import evaluate as evaluate
     from plainbayes.errors import DataNote as DataNote
     from plainbayes.errors import InputError as InputError
@@ -21,6 +23,8 @@ if TYPE_CHECKING:
     from plainbayes.files.source import read_table as read_table
 
 _HOMES = {
+    "compare": "analysis.comparison",
+    "sweep_alpha": "analysis.sweep",
     "evaluate": "analysis.validation",
     "BernoulliNB": "estimators.discrete",
     "CategoricalNB": "estimators.discrete",

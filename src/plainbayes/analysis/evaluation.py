@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from plainbayes.analysis.giveaways import Giveaway, find_giveaways
+from plainbayes.analysis.giveaways import Giveaway, giveaways_for
 from plainbayes.analysis.scores import Rule, Scores
 from plainbayes.analysis.tally import Answers, Tally
 from plainbayes.analysis.threshold import Goal, Threshold
@@ -178,7 +178,7 @@ def score_batches(
     giveaways = []
     if training is not None:
         X, y, weights = training
-        giveaways = find_giveaways(X, read_labels(y, len(y), weights), model.schema)
+        giveaways = giveaways_for(model.schema, X, read_labels(y, len(y), weights))
     cautions = list(doubt_of_novelty(tally))
     return Evaluation(tally, how, goal=goal, rule=model.threshold, giveaways=giveaways, cautions=cautions)
 

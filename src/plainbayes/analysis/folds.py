@@ -55,6 +55,11 @@ class Dataset(NamedTuple):
     def weights(self) -> Floats | None:
         return self.labels.weights if len(self.labels.weights) else None
 
+    def share(self, rows: Array, right: Array) -> Any:
+        """The share of these rows' weight that is right. `right` has one row for each, and any columns."""
+        weights = np.ones(len(rows)) if self.weights is None else self.weights[rows]
+        return np.einsum("r,r...", weights, right) / (weights.sum() or np.nan)
+
     def take(self, rows: Array) -> "Dataset":
         """These rows, coded among the same classes."""
         X, classes, codes = self.X, self.labels.classes, self.labels.codes[rows]
@@ -64,14 +69,14 @@ class Dataset(NamedTuple):
         return Dataset(X, Labels(classes, codes, self.labels.weights if weights is None else weights, totals))
 
 
-def find_groups(data: Dataset, groups: Any = None, kinds: Any = None) -> Array:
+def find_groups(data: Dataset, groups: Any, model: Any) -> Array:
     """For each row, the first of the rows that must stay on its side: the user's groups, or copies of a document."""
     each = np.arange(data.n_rows)
     if groups is not None:
         if np.shape(groups) != each.shape:
             raise InputError(f"groups has the shape {np.shape(groups)}, but X needs ({data.n_rows},).")
         return _firsts(distinct(np.asarray(groups)).codes)
-    table, kinds = typed_columns(data.X, kinds) or (None, {})
+    table, kinds = typed_columns(data.X, getattr(model, "kinds", None)) or (None, {})
     texts = [name for name, kind in kinds.items() if kind == TEXT]
     firsts, has_text = np.zeros_like(each), np.zeros(data.n_rows, bool)
     for name in texts:

@@ -33,12 +33,16 @@ def typed_columns(X: Any, kinds: Any = None) -> tuple[Table, dict[str, str]] | N
         return None
 
 
-def find_giveaways(X: Any, labels: Labels, schema: Schema | None) -> list[Giveaway]:
-    """The strongest, and then any that are about as strong."""
+def giveaways_for(schema: Schema | None, X: Any, labels: Labels) -> list[Giveaway]:
+    """Among the columns that a model uses. Another library's model has no schema."""
     typed = (schema.accept(X), schema.kinds) if isinstance(schema, TableSchema) else typed_columns(X)
-    if typed is None or len(typed[1]) < 2:
+    return find_giveaways(*typed, labels) if typed else []
+
+
+def find_giveaways(table: Table, kinds: dict[str, str], labels: Labels) -> list[Giveaway]:
+    """The strongest, and then any that are about as strong."""
+    if len(kinds) < 2:
         return []
-    table, kinds = typed
     rows = np.flatnonzero(labels.weights) if len(labels.weights) else np.arange(table.shape[0])
     if len(rows) > (size := min(_MOST_ROWS, _MOST_CELLS // len(kinds))):
         rows = np.sort(np.random.default_rng(0).choice(rows, size, replace=False))

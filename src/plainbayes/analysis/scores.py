@@ -89,6 +89,11 @@ def wilson(share: float, n_rows: float) -> Interval:
     return Interval(*(min(max((share + spread / 2 + side) / (1 + spread), 0), 1) for side in (-reach, reach)))
 
 
+def is_clear_lead(lead: float, squares: float) -> bool:
+    """McNemar's test, over the rows that just one of two models gets right: the lead, and their squared weights."""
+    return bool(lead > Z_95 * math.sqrt(max(squares, 0)))
+
+
 def _ratio(part: float, whole: float) -> float:
     return float(part / whole) if whole else math.nan
 
@@ -128,9 +133,8 @@ class Scores(Result):
         commonest = int(tally.class_count.argmax())
         self.baseline_class = self.classes[commonest]
         self.baseline_accuracy = _ratio(actual[commonest, 0], total[0])
-        # McNemar's test: only the rows on which just one of the two is right tell them apart.
         won, lost = right - correct[commonest], actual[commonest] - correct[commonest]
-        self.beats_baseline = bool(won[0] - lost[0] > Z_95 * math.sqrt(max(won[1] + lost[1], 0)))
+        self.beats_baseline = is_clear_lead(won[0] - lost[0], won[1] + lost[1])
 
         self.log_loss = _ratio(tally.loss, total[0]) if tally.has_probabilities else math.nan
         self.calibration = [

@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 
 from plainbayes.analysis.evaluation import Evaluation, doubt_of_novelty
 from plainbayes.analysis.folds import Dataset, Fold, find_groups, make_folds, make_split
-from plainbayes.analysis.giveaways import find_giveaways
+from plainbayes.analysis.giveaways import giveaways_for
 from plainbayes.analysis.tally import Answers, Tally
 from plainbayes.analysis.threshold import Goal
 from plainbayes.errors import DataNote, InputError, note
@@ -20,6 +20,7 @@ from plainbayes.estimators.base import Classifier
 from plainbayes.model.core import Model
 from plainbayes.model.inputs.distinct import distinct
 from plainbayes.model.inputs.labels import places_in
+from plainbayes.records import Array
 
 
 def evaluate(
@@ -75,7 +76,7 @@ def evaluate(
     if (split is not None) + (test is not None) + (not refit) > 1:
         raise InputError("Choose one of split, test and refit=False: each says where the held-out rows come from.")
     data, goal, core = Dataset.of(X, y, sample_weight), Goal(precision, recall, label), _core(model)
-    rule = core and core.threshold
+    rule = core.threshold if core else None
     if not refit:
         check_is_fitted(model)
         # Another library's model does not say which class was commonest in training, so these rows stand in.
@@ -97,18 +98,18 @@ def evaluate(
         held_out, fitted, how = Dataset.of(*test), fit_copy(model, data), "test rows"
         tally = _tallied(fitted, data, held_out)
     elif split is not None:
-        parts = make_split(data, split, seed, find_groups(data, groups, _kinds(model)))
+        parts = make_split(data, split, seed, find_groups(data, groups, model))
         training = data.take(parts[0])
         fitted, how = fit_copy(model, training), "test rows, held out of the data"
         *tallies, tally = [_tallied(fitted, training, data.take(rows), rows) for rows in parts]
         earlier = dict(zip(("training", "validation"), tallies, strict=False))
     else:
-        folds = make_folds(data, cv, seed, find_groups(data, groups, _kinds(model)))
+        folds = make_folds(data, cv, seed, find_groups(data, groups, model))
         tally, how = Tally(data.labels.classes, data.labels.totals), cross_validated(folds)
         for trial in run_folds(model, data, folds, tally):
             fitted = trial.fitted
     core = _core(fitted)
-    giveaways = find_giveaways(data.X, data.labels, core and core.schema)
+    giveaways = giveaways_for(core.schema if core else None, data.X, data.labels)
     return Evaluation(tally, how, goal=goal, rule=rule, earlier=earlier, giveaways=giveaways)
 
 
@@ -120,7 +121,7 @@ class Trial(NamedTuple):
     """How one fold went."""
 
     fitted: Any
-    accuracy: float
+    right: Array  # for each held-out row
     fit_seconds: float
     predict_seconds: float
 
@@ -137,12 +138,8 @@ def run_folds(model: Any, data: Dataset, folds: list[Fold], tally: Tally) -> Ite
             answers = ask(fitted, held_out.X)
             end = perf_counter()
         tally.add(held_out.labels, answers, fold.held_out)
-        yield Trial(fitted, accuracy_of(answers, held_out), middle - start, end - middle)
-
-
-def accuracy_of(answers: Answers, data: Dataset) -> float:
-    right = places_in(data.labels.classes, answers.classes).take(answers.predicted) == data.labels.codes
-    return float(np.average(right, weights=data.weights)) if data.labels.totals.any() else np.nan
+        right = places_in(data.labels.classes, answers.classes).take(answers.predicted) == held_out.labels.codes
+        yield Trial(fitted, right, middle - start, end - middle)
 
 
 def fit_copy(model: Any, data: Dataset) -> Any:
@@ -151,10 +148,7 @@ def fit_copy(model: Any, data: Dataset) -> Any:
         return copy.partial_fit(data.X, data.y, data.labels.classes, data.weights)  # type: ignore[attr-defined]
     if data.weights is None:
         return copy.fit(data.X, data.y)
-    last, route = copy, ""
-    while isinstance(last, Pipeline):
-        name, last = last.steps[-1]
-        route += f"{name}__"
+    route, last = final_step(copy)
     if not has_fit_parameter(last, "sample_weight"):
         raise InputError(f"{type(last).__name__} takes no weights.")
     return copy.fit(data.X, data.y, **{f"{route}sample_weight": data.weights})
@@ -164,15 +158,31 @@ def ask(fitted: Any, X: Any) -> Answers:
     if core := _core(fitted):
         return Answers.of(core, X)
     if isinstance(fitted, Pipeline):  # so that X is transformed once
-        for _, step in fitted.steps[:-1]:
-            X = X if step in (None, "passthrough") else step.transform(X)
-        return ask(fitted[-1], X)
+        return ask(final_step(fitted)[1], transformed(fitted, X))
     if not hasattr(fitted, "classes_"):
         raise InputError(f"{type(fitted).__name__} is no classifier: it has no classes_.")
     classes = np.asarray(fitted.classes_)
     codes, predicted = distinct(np.asarray(fitted.predict(X)))
     probabilities = fitted.predict_proba(X) if hasattr(fitted, "predict_proba") else None
     return Answers(classes, places_in(classes, predicted).take(codes), probabilities)
+
+
+def final_step(model: Any) -> tuple[str, Any]:
+    """The classifier at the end of any pipelines, after the prefix of its parameters."""
+    route = ""
+    while isinstance(model, Pipeline):
+        name, model = model.steps[-1]
+        route += f"{name}__"
+    return route, model
+
+
+def transformed(model: Any, X: Any) -> Any:
+    """X as it reaches the final step."""
+    while isinstance(model, Pipeline):
+        for _, step in model.steps[:-1]:
+            X = X if step in (None, "passthrough") else step.transform(X)
+        model = model[-1]
+    return X
 
 
 def _tallied(fitted: Any, training: Dataset, scored: Dataset, rows: Any = None) -> Tally:
@@ -183,7 +193,3 @@ def _tallied(fitted: Any, training: Dataset, scored: Dataset, rows: Any = None) 
 
 def _core(model: Any) -> Model | None:
     return model._model if isinstance(model, Classifier) else None
-
-
-def _kinds(model: Any) -> Any:
-    return getattr(model, "kinds", None)
