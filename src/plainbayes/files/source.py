@@ -123,11 +123,14 @@ class Source:
             hint = f"Positions run from 0 to {width - 1}."
         raise InputError(f"{self._parts[0].name} has no column {quoted(name)}. {hint}")
 
-    def select(self, types: Mapping[str, ColumnType | None]) -> Self:
-        """The same input with only these columns, in this order. A type of None is inferred."""
+    def select(self, types: Mapping[str, ColumnType | None], copies: Sequence[str] = ()) -> Self:
+        """The same input with only these columns, in this order. A type of None is inferred.
+
+        In each batch the `copies` follow them, exactly as written, under names of no meaning.
+        """
         chosen = copy(self)
         chosen.columns = list(types)
-        chosen._choose(types)
+        chosen._choose(types, copies)
         for part in self._parts:  # a missing column is refused before any work
             _positions(part, types)
         return chosen
@@ -151,8 +154,8 @@ class Source:
             self.scan(lambda batches: deque(batches, maxlen=0))
         return self._pass()
 
-    def _choose(self, types: Mapping[str, ColumnType | None]) -> None:
-        self._types = types
+    def _choose(self, types: Mapping[str, ColumnType | None], copies: Sequence[str] = ()) -> None:
+        self._types, self._copies = types, dict.fromkeys(copies)
         self._kept: list[pl.DataFrame] = []
         self._noted = False
         self._columns = [Column(name, kind, self._options, self.is_typed) for name, kind in types.items()]
@@ -188,23 +191,26 @@ class Source:
         done, total, is_empty = 0, sum(part.size for part in self._parts) or 1, True
         for part in self._parts:
             with reading(part.name):
-                for cells, share in _read_ahead(part.batches(_positions(part, self._types), notes)):
+                wanted = _positions(part, self._types) + (_positions(part, self._copies) if self._copies else [])
+                places = {position: place for place, position in enumerate(dict.fromkeys(wanted))}
+                for cells, share in _read_ahead(part.batches(list(places), notes)):
                     if self.progress:
                         self.progress((done + share * part.size) / total)
                     if len(cells[0]):
                         is_empty = False
-                        yield self._batch(cells, part.decimal)
+                        yield self._batch([cells[places[position]] for position in wanted], part.decimal)
             done += part.size
         if is_empty:
-            yield self._batch([pl.Series(dtype=pl.String) for _ in self._columns], None)
+            yield self._batch([pl.Series(dtype=pl.String) for _ in (*self._types, *self._copies)], None)
 
     def _batch(self, cells: list[pl.Series], decimal: str | None) -> pl.DataFrame:
         def read(position: int) -> pl.Series:
             return self._columns[position].read(cells[position], self._options.decimal or decimal)
 
-        positions = range(len(cells))
+        positions = range(len(self._columns))
         columns = run_tasks(read, positions) if len(cells[0]) > 10_000 else list(map(read, positions))
-        return pl.DataFrame(dict(zip(self._types, columns, strict=True)))
+        columns += [written if self.is_typed else written.cast(pl.String) for written in cells[len(columns) :]]
+        return pl.DataFrame(dict(zip([*self._types, *(f"\n{name}" for name in self._copies)], columns, strict=True)))
 
     def _report(self, notes: Notes) -> None:
         if self._noted:

@@ -55,9 +55,12 @@ def column_types(model: Model, source: Source, without: Sequence[str] = ()) -> T
 def features_of(model: Model, data: Source | Data) -> Iterator[Any]:
     """Batches that the model can score."""
     source = opened(data, model)
-    # The model matches stray spellings to its own categories, which spares the reader a pass to find them.
-    types: Types = {name: "text" if kind == "category" else kind for name, kind in column_types(model, source).items()}
-    return (as_features(model, batch) for batch in source.select(types) if batch.height)
+    return (as_features(model, batch) for batch in source.select(scoring_types(model, source)) if batch.height)
+
+
+def scoring_types(model: Model, source: Source) -> Types:
+    """The model matches stray spellings to its own categories, which spares the reader a pass to find them."""
+    return {name: "text" if kind == "category" else kind for name, kind in column_types(model, source).items()}
 
 
 def as_features(model: Model, frame: pl.DataFrame) -> Any:

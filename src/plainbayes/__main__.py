@@ -1,0 +1,3 @@
+from plainbayes.cli import main
+
+main()

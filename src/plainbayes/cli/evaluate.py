@@ -1,0 +1,61 @@
+"""Score a saved model on labelled rows that it has not seen."""
+
+from argparse import ArgumentParser, Namespace
+
+from plainbayes.cli import options
+from plainbayes.cli.console import Console
+
+EXAMPLES = """
+plainbayes evaluate students.pbm this_year.csv
+plainbayes evaluate students.pbm this_year.csv --mislabelled 10 --report this_year.html
+plainbayes evaluate spam.pbm validation.tsv --precision 0.99 -o strict.pbm
+plainbayes evaluate students.pbm other_school.csv --relabel P pass --relabel F fail
+"""
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    options.add_model(parser)
+    options.add_data(parser)
+    parser.add_argument("-o", "--output", metavar="MODEL", help="save the model with the chosen threshold")
+    options.add_json(parser)
+    options.add_target(parser, bands=False)
+    options.add_columns(parser, choose=False)
+    options.add_scoring(parser)
+    options.add_reading(parser)
+
+
+def run(arguments: Namespace, console: Console) -> None:
+    from plainbayes.analysis.evaluation import score_batches
+    from plainbayes.analysis.mislabelled import locate
+    from plainbayes.analysis.threshold import Goal
+    from plainbayes.analysis.training import with_threshold
+    from plainbayes.cli.reading import check_outputs, labelled_for, load_model
+    from plainbayes.cli.summary import how_read, show_scores
+    from plainbayes.errors import InputError
+    from plainbayes.files.model_file import write_model
+
+    goal = Goal(arguments.precision, arguments.recall, arguments.label)
+    if arguments.output and not goal.is_set:
+        raise InputError("-o saves the model with a threshold, so it needs --precision or --recall. See also --report.")
+    check_outputs([arguments.output, arguments.report], arguments.data)
+    check_outputs([arguments.report], [arguments.model])
+    saved = load_model(arguments.model)
+    examples = labelled_for(saved.model, arguments, console, arguments.data)
+    console.doing("Scoring")
+    evaluation = examples.scan(lambda batches: score_batches(saved.model, batches, goal=goal))
+    model = with_threshold(saved.model, evaluation)
+    mislabelled = locate(evaluation.suspects[: arguments.mislabelled], examples) if arguments.mislabelled else None
+    if arguments.output:
+        write_model(arguments.output, saved._replace(model=model))
+    files, way = how_read(examples.source, evaluation.rows)
+    show_scores(
+        arguments,
+        console,
+        model,
+        evaluation,
+        target=examples.target,
+        lines=[["model", arguments.model], ["data", files], ["read as", way], ["target", examples.target]],
+        facts={"read_as": examples.source.description},
+        rows=None,
+        mislabelled=mislabelled,
+    )
