@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-import numpy as np
 import polars as pl
 
 from plainbayes.analysis.evaluation import Suspect
 from plainbayes.display import Grid, shortened
+from plainbayes.model.tables.cells import as_category
 from plainbayes.scale.examples import Examples
 
 _MOST_COLUMNS = 3
@@ -24,17 +24,17 @@ class Mislabelled(NamedTuple):
 def locate(suspects: Sequence[Suspect], examples: Examples) -> list[Mislabelled]:
     """A suspect's place counts only the rows that have a label; the input may have others between them."""
     shown = [name for name in examples.source.columns if name not in (examples.target, examples.weight)]
-    places = np.array([suspect.row for suspect in suspects], np.intp)
 
     def search(frames: Iterator[pl.DataFrame]) -> list[Mislabelled]:
         found, n_rows, n_labelled = {}, 0, 0
         for frame in frames:
             cells = frame.get_column(examples.target)
             labelled = (examples.prepare(cells) if examples.prepare else cells).is_not_null().arg_true()
-            for rank in np.flatnonzero((places >= n_labelled) & (places < n_labelled + len(labelled))):
-                row = labelled[int(places[rank]) - n_labelled]
-                first_cells = {name: frame.get_column(name)[row] for name in shown[:_MOST_COLUMNS]}
-                found[rank] = Mislabelled(n_rows + row + 1, *suspects[rank][1:], first_cells)
+            for rank, (place, *verdict) in enumerate(suspects):
+                if 0 <= place - n_labelled < len(labelled):
+                    row = labelled[place - n_labelled]
+                    first_cells = {name: frame.get_column(name)[row] for name in shown[:_MOST_COLUMNS]}
+                    found[rank] = Mislabelled._make([n_rows + row + 1, *verdict, first_cells])
             n_rows, n_labelled = n_rows + frame.height, n_labelled + len(labelled)
         return [found[rank] for rank in sorted(found)]
 
@@ -47,7 +47,7 @@ def mislabelled_table(rows: Sequence[Mislabelled]) -> Grid | str:
     width = 60 // len(rows[0].cells)
     lines = [
         [row.row, shortened(row.label), shortened(row.predicted), f"{row.probability:.2g}"]
-        + ["" if cell is None else shortened(cell, width) for cell in row.cells.values()]
+        + ["" if cell is None else shortened(as_category(cell), width) for cell in row.cells.values()]
         for row in rows
     ]
     header = ["row", "label", "predicted", "P(label)", *map(shortened, rows[0].cells)]

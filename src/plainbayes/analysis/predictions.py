@@ -9,8 +9,9 @@ import polars as pl
 from plainbayes.errors import InputError, quoted, suggestion
 from plainbayes.files.source import Source
 from plainbayes.model.core import Model
+from plainbayes.model.explaining import Explanation, explain_rows, predict_with_reasons
 from plainbayes.model.tables.cells import loosely
-from plainbayes.scale.columns import as_features, scoring_types
+from plainbayes.scale.columns import as_features, features_of, scoring_types
 
 _PLAIN_NUMBER = r"^-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]{1,14})?$"
 _MOST_PROBABILITIES = 8_000_000  # at a time, which bounds the memory that many classes take
@@ -51,8 +52,6 @@ def _answers(model: Model, X: Any, classes: Sequence[int], n_reasons: int) -> li
         probabilities = np.empty((0, len(model.classes)))
         reasons = [pl.Series(f"reason_{rank + 1}", dtype=pl.String) for rank in range(n_reasons)]
     elif n_reasons:
-        from plainbayes.model.explaining import predict_with_reasons
-
         probabilities, reasons = predict_with_reasons(model, X, n_reasons)
     else:
         probabilities = model.probabilities(X)
@@ -86,6 +85,17 @@ def top_rows(batches: Iterable[pl.DataFrame], column: str, n_rows: int) -> pl.Da
         best = best[np.argsort(-best.get_column(column).to_numpy(), kind="stable")[:n_rows]]
         first += batch.height
     return best
+
+
+def explain_row(model: Model, source: Source, number: int, **options: Any) -> Explanation:
+    """Rows are numbered from 1. `options` are those of `explain_rows`."""
+    n_rows = 0
+    for X in features_of(model, source):
+        place, n_rows = number - 1 - n_rows, n_rows + len(X)
+        if number <= n_rows:
+            found = explain_rows(model, X[place : place + 1], **options)
+            return Explanation(*(frame.with_columns(row=number) for frame in (found.rows, found.contributions)))
+    raise InputError(f"There is no row {number:,}: the data has {n_rows:,}.")
 
 
 def with_numbers(batch: pl.DataFrame) -> pl.DataFrame:

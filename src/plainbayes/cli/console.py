@@ -9,7 +9,7 @@ from contextlib import ExitStack
 from threading import Lock
 from typing import TYPE_CHECKING, Any, Self, TextIO
 
-from plainbayes.display import Block, as_text, json_ready, printable
+from plainbayes.display import Block, Result, as_text, json_ready, printable
 from plainbayes.errors import DataNote
 
 if TYPE_CHECKING:
@@ -64,6 +64,9 @@ class Console:
     def progress(self, share: float) -> None:
         if self._line:
             self._line.progress(share)
+
+    def show(self, result: Result) -> None:
+        self.finish(result.blocks(), result.facts())
 
     def finish(self, blocks: Sequence[Block] = (), facts: Mapping[str, Any] | None = None) -> None:
         """Print the notes, then the blocks, or under --json the facts."""

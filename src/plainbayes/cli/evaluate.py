@@ -47,14 +47,13 @@ def run(arguments: Namespace, console: Console) -> None:
     mislabelled = locate(evaluation.suspects[: arguments.mislabelled], examples) if arguments.mislabelled else None
     if arguments.output:
         write_model(arguments.output, saved._replace(model=model))
-    files, way = how_read(examples.source, evaluation.rows)
     show_scores(
         arguments,
         console,
         model,
         evaluation,
         target=examples.target,
-        lines=[["model", arguments.model], ["data", files], ["read as", way], ["target", examples.target]],
+        lines=[["model", arguments.model], *how_read(examples.source, evaluation.rows), ["target", examples.target]],
         facts={"read_as": examples.source.description},
         rows=None,
         mislabelled=mislabelled,

@@ -75,6 +75,20 @@ def add_folds(parser: _ActionsContainer) -> None:
     parser.add_argument("--seed", metavar="N", type=at_least(0), default=0, help="another shuffle of the folds")
 
 
+def add_segmented(parser: _ActionsContainer) -> None:
+    parser.add_argument(
+        "--segmented",
+        dest="tokenizer",
+        action="store_const",
+        const="segmented",
+        help="Chinese or Japanese text already has spaces between its words",
+    )
+
+
+def add_plot(parser: ArgumentParser) -> None:
+    parser.add_argument("--plot", metavar="FILE", help="draw the result in a .png, .svg or .pdf file")
+
+
 def add_scoring(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("a threshold, for two classes")
     goal = group.add_mutually_exclusive_group()

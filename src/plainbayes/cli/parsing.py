@@ -10,7 +10,7 @@ from typing import Any, NoReturn
 import plainbayes
 from plainbayes.errors import InputError, quoted, suggestion
 
-COMMANDS = ("train", "predict", "evaluate", "update")
+COMMANDS = ("train", "predict", "evaluate", "explain", "compare", "sweep", "inspect", "update")
 
 _EXAMPLES = """
 plainbayes train students.csv --target result -o students.pbm
@@ -53,6 +53,7 @@ def parse(words: Sequence[str]) -> Namespace:
         parser = commands.add_parser(name, help=about.partition("\n")[0], description=about, examples=module.EXAMPLES)
         parser.set_defaults(command=name, run=module.run, command_line=shlex.join(["plainbayes", *words]))
         module.add_arguments(parser)
+        parser.usage = _usage(parser)
     if not words or words[0].startswith("-"):
         top.parse_args(words[:1] or ["--help"])
     if words[0] not in COMMANDS:
@@ -63,3 +64,10 @@ def parse(words: Sequence[str]) -> Namespace:
         if (flag := word.partition("=")[0]).startswith("--") and flag not in known:
             raise InputError(f"{parser.prog} has no option {quoted(flag)}. {suggestion(flag, known)}")
     return parser.parse_intermixed_args(words[1:])
+
+
+def _usage(parser: ArgumentParser) -> str:
+    """Without the options, which the help lists anyway."""
+    forms = {"+": "{}...", "*": "[{}...]", None: "{}"}
+    arguments = [forms[a.nargs].format(a.metavar) for a in parser._actions if not a.option_strings]  # type: ignore[index]
+    return " ".join([parser.prog, *arguments, "[options]"])

@@ -20,7 +20,7 @@ from plainbayes.model.core import Model
 from plainbayes.model.recipe import METHODS, Recipe
 from plainbayes.model.tables.kinds import CATEGORY, KINDS
 from plainbayes.scale.examples import Examples
-from plainbayes.scale.sample import Sample
+from plainbayes.scale.sample import Batch, Sample
 
 
 class Training(NamedTuple):
@@ -140,6 +140,15 @@ def read_training(arguments: Namespace, console: Console) -> Training:
     if sample.rows.y.dtype.is_integer() and (n_classes := sample.rows.y.n_unique()) > 10 and is_doubted:
         note(f"Each of the {n_classes:,} numbers in {quoted(target.column)} is a class. To predict bands, see --cuts")
     return Training(source, target, kinds, examples, sample)
+
+
+def in_memory(sample: Sample) -> Batch:
+    """For work that needs its rows at once."""
+    if sample.is_whole:
+        return sample.rows
+    rows = sample.uniform
+    note(f"Used a random sample of {len(rows.y):,} of the {sample.n_rows:,} rows")
+    return rows
 
 
 def labelled_for(model: Model, arguments: Namespace, console: Console, paths: Sequence[str]) -> Examples:

@@ -1,8 +1,8 @@
-"""What `train` and `evaluate` print: how the data was read, the scores, and what was written."""
+"""What the commands that score a model print: how the data was read, the scores, and what was written."""
 
 from argparse import Namespace
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any
 
 from plainbayes.analysis.evaluation import Evaluation
 from plainbayes.analysis.mislabelled import Mislabelled, mislabelled_table
@@ -14,22 +14,25 @@ from plainbayes.model.core import Model
 from plainbayes.model.tables.schema import TableSchema
 from plainbayes.scale.sample import Batch
 
+if TYPE_CHECKING:
+    from plainbayes.analysis.comparison import Comparison
+    from plainbayes.analysis.sweep import Sweep
+
 _LINE = 84
 
 
-def how_read(source: Source, n_rows: int) -> list[str]:
+def how_read(source: Source, n_rows: int, role: str = "data") -> list[list[str]]:
+    """Lines of a label and a text."""
     names = ["standard input" if str(path) == "-" else str(path) for path in source.paths]
-    return [_joined(names), f"{n_rows:,} rows; {source.description}"]
+    return [[role, _joined(names)], ["read as", f"{n_rows:,} rows; {source.description}"]]
 
 
 def training_lines(data: Training, model: Model | None = None) -> list[list[str]]:
-    """A label and a text on each line. With a model, also what it made of each column."""
-    files, way = how_read(data.source, data.sample.n_rows)
+    """How the data was read and, given a model, what that made of each column."""
     target, classes = data.target, data.sample.rows.y.unique().sort().to_list()
     bands = [f"{band} ({covered})" for band, covered in zip(target.bands, target.ranges, strict=False)]
     lines = [
-        ["data", files],
-        ["read as", way],
+        *how_read(data.source, data.sample.n_rows),
         ["target", f"{target.column}: {_joined(bands or target.ranges or classes)}"],
     ]
     if target.weight:
@@ -106,3 +109,16 @@ def show_scores(
     elif arguments.command == "train" or arguments.precision or arguments.recall:
         blocks.append("Nothing was saved. To keep the model, add -o MODEL.pbm.")
     console.finish(blocks, facts)
+
+
+def show_study(
+    arguments: Namespace, console: Console, data: Training, result: "Comparison | Sweep", more: Sequence[Block] = ()
+) -> None:
+    """Draw any plot, then print."""
+    blocks = [Grid("", [], training_lines(data)), *result.blocks(), *more]
+    if arguments.plot:
+        from plainbayes.analysis.plots import save_plot
+
+        save_plot(result.plot(), arguments.plot)
+        blocks.append(f"Drew the plot in {arguments.plot}.")
+    console.finish(blocks, {**result.facts(), "target": data.target.column, "read_as": data.source.description})

@@ -20,14 +20,15 @@ def add_arguments(parser: ArgumentParser) -> None:
     options.add_json(parser)
     options.add_target(parser)
     options.add_columns(parser)
-    add = parser.add_argument_group("the model").add_argument
+    group = parser.add_argument_group("the model")
+    add = group.add_argument
     add(
         "--model",
         metavar="NAME",
         help="auto (the default), textbook, gaussian, multinomial, complement, bernoulli or categorical",
     )
     add("--alpha", metavar="N", type=float, help="the smoothing that is added to each count (default: 1)")
-    add("--segmented", action="store_true", help="Chinese or Japanese text already has spaces between its words")
+    options.add_segmented(group)
     group = parser.add_argument_group("the held-out rows (by default, cross-validation)")
     add = group.add_mutually_exclusive_group().add_argument
     add("--test", metavar="DATA", action="append", help="score on this file; repeatable")
@@ -49,8 +50,7 @@ def run(arguments: Namespace, console: Console) -> None:
     from plainbayes.files.model_file import SavedModel, write_model
     from plainbayes.scale.fitting import fit
 
-    tokenizer = "segmented" if arguments.segmented else None
-    recipe = chosen_recipe(arguments.model, alpha=arguments.alpha, tokenizer=tokenizer)
+    recipe = chosen_recipe(arguments.model, alpha=arguments.alpha, tokenizer=arguments.tokenizer)
     check_outputs([arguments.output, arguments.report], [*arguments.data, *(arguments.test or ())])
     data = read_training(arguments, console)
     recipe, sample = replace(recipe, kinds=data.kinds or None), data.sample
@@ -67,7 +67,7 @@ def run(arguments: Namespace, console: Console) -> None:
     if arguments.test:
         scored = labelled_for(model, arguments, console, arguments.test)
         evaluation = scored.scan(lambda batches: score_batches(model, batches, training=sample.uniform))
-        lines.append(["test data", ": ".join(how_read(scored.source, evaluation.rows))])
+        lines += how_read(scored.source, evaluation.rows, "test data")
 
     mislabelled = None
     if arguments.mislabelled:
