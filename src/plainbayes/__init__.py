@@ -8,6 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from plainbayes.analysis.comparison import compare as compare
+    from plainbayes.analysis.evidence_plots import plot_columns as plot_columns
+    from plainbayes.analysis.evidence_plots import plot_evidence as plot_evidence
+    from plainbayes.analysis.evidence_plots import plot_words as plot_words
+    from plainbayes.analysis.report import write_report as write_report
     from plainbayes.analysis.sweep import sweep_alpha as sweep_alpha
     from plainbayes.analysis.validation import evaluate as evaluate
     from plainbayes.errors import DataNote as DataNote
@@ -23,6 +27,10 @@ if TYPE_CHECKING:
     from plainbayes.files.source import read_table as read_table
 
 _HOMES = {
+    "write_report": "analysis.report",
+    "plot_columns": "analysis.evidence_plots",
+    "plot_evidence": "analysis.evidence_plots",
+    "plot_words": "analysis.evidence_plots",
     "compare": "analysis.comparison",
     "sweep_alpha": "analysis.sweep",
     "evaluate": "analysis.validation",

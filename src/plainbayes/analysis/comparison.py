@@ -53,7 +53,7 @@ class Entry(Evaluation):
         self, name: str, tally: Tally, data: Dataset, folds: list[Fold], trials: list[Trial], giveaways: list[Giveaway]
     ) -> None:
         super().__init__(tally, cross_validated(folds), giveaways=giveaways)
-        self.name, self.title = name, TITLES[name]
+        self.name, self.title, self.ours = name, TITLES[name], name in OURS
         accuracies = [data.share(fold.held_out, trial.right) for fold, trial in zip(folds, trials, strict=True)]
         self.accuracy_spread = float(np.nanstd(accuracies))
         self.fit_seconds = median(trial.fit_seconds for trial in trials)
@@ -62,8 +62,8 @@ class Entry(Evaluation):
         self.credit = weights * np.concatenate([trial.right for trial in trials])  # of each held-out row
 
     def facts(self) -> Mapping[str, Any]:
-        own = {name: getattr(self, name) for name in ("title", "accuracy_spread", "fit_seconds", "predict_seconds")}
-        return {"ours": self.name in OURS, **own, **Scores.facts(self)}
+        own = ("title", "ours", "accuracy_spread", "fit_seconds", "predict_seconds")
+        return {**{name: getattr(self, name) for name in own}, **Scores.facts(self)}
 
 
 @dataclass(repr=False, eq=False)
@@ -91,10 +91,9 @@ class Comparison(Result):
 
     @property
     def verdict(self) -> str:
-        best = self.best
-        ours = best.name in OURS
+        best, ours = self.best, self.best.ours
         lead = f"{'Our' if ours else 'A rival,'} {best.title}{'' if ours else ','}"
-        other = next((entry for entry in self.models.values() if (entry.name in OURS) != ours), None)
+        other = next((entry for entry in self.models.values() if entry.ours != ours), None)
         verdict = f"{lead} is the most accurate, at {percent(best.accuracy)}."
         if other:
             against = f"{'the best rival' if ours else 'the best of ours'}, {other.title}"
@@ -213,7 +212,7 @@ def compare(
         progress(1.0)
     if not entries:
         raise InputError(f"No model could be compared. {TITLES[names[0]]}: {skipped[names[0]]}")
-    entries.sort(key=lambda entry: (-round(entry.accuracy, 12), entry.name not in OURS))
+    entries.sort(key=lambda entry: (-round(entry.accuracy, 12), not entry.ours))
     return Comparison({entry.name: entry for entry in entries}, skipped)
 
 

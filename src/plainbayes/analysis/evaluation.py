@@ -42,7 +42,7 @@ class Evaluation(Scores):
         rule: Rule | None = None,
         earlier: Mapping[str, Tally] = {},
         giveaways: Sequence[Giveaway] = (),
-        cautions: Sequence[str] = (),
+        fitted_elsewhere: bool = False,
     ) -> None:
         """`rule` is the model's own threshold, and `earlier` holds the training and validation parts of a split."""
         tally.require_rows()
@@ -59,7 +59,10 @@ class Evaluation(Scores):
         if rule:
             c = self.per_class[tally.places[rule[0]]]
             self.threshold = Threshold(*rule, c.precision, c.precision_interval, c.recall, c.recall_interval, origin)
-        self.warnings = [*cautions, *self._doubts_of_rows(), *self._doubts_of_model()]
+        # Rows whose classes number exactly as the training rows' did are, most often, the training rows.
+        totals = tally.totals()[: len(tally.classes)]
+        self.may_be_seen = fitted_elsewhere and np.allclose(totals, tally.class_count, rtol=1e-9, atol=0)
+        self.warnings = [*self._doubts_of_rows(), *self._doubts_of_model()]
 
     @property
     def suspects(self) -> list[Suspect]:
@@ -71,6 +74,11 @@ class Evaluation(Scores):
         n_known = len(self._tally.classes)
         known, unknown = self.per_class[:n_known], [c for c in self.per_class[n_known:] if c.rows]
         total = sum(c.rows for c in self.per_class)
+        if self.may_be_seen:
+            yield (
+                "Each class has exactly as many rows here as in training. If these are the training rows, the scores "
+                "flatter the model: score it on rows that it has not seen."
+            )
         if self.effective_rows < _FEW_ROWS:
             yield (
                 f"There are too few rows ({self.effective_rows:.0f}) to score the model reliably: "
@@ -179,14 +187,4 @@ def score_batches(
     if training is not None:
         X, y, weights = training
         giveaways = giveaways_for(model.schema, X, read_labels(y, len(y), weights))
-    cautions = list(doubt_of_novelty(tally))
-    return Evaluation(tally, how, goal=goal, rule=model.threshold, giveaways=giveaways, cautions=cautions)
-
-
-def doubt_of_novelty(tally: Tally) -> Iterator[str]:
-    """Rows whose classes number exactly as the training rows' did are, most often, the training rows."""
-    if np.allclose(tally.totals()[: len(tally.classes)], tally.class_count, rtol=1e-9, atol=0):
-        yield (
-            "Each class has exactly as many rows here as in training. If these are the training rows, the scores "
-            "flatter the model: score it on rows that it has not seen."
-        )
+    return Evaluation(tally, how, goal=goal, rule=model.threshold, giveaways=giveaways, fitted_elsewhere=True)

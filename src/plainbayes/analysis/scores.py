@@ -185,7 +185,7 @@ class Scores(Result):
             title = f"The {_MOST_LISTED} commonest of {len(shown):,} classes"
             shown = sorted(shown, key=lambda scores: -scores.rows)[:_MOST_LISTED]
         rows = [[shortened(c.label), amount(c.rows), *map(percent, (c.precision, c.recall, c.f1))] for c in shown]
-        rows.append(["macro average", "", *map(percent, (self.macro_precision, self.macro_recall, self.macro_f1))])
+        rows.append(["average (macro)", "", *map(percent, (self.macro_precision, self.macro_recall, self.macro_f1))])
         return Grid(title, ["class", "rows", "precision", "recall", "F1"], rows)
 
     def confusion_table(self) -> Grid:

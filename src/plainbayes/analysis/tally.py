@@ -157,8 +157,8 @@ def count_pairs(pairs: Pairs, actual: Array, predicted: Array, weights: Floats) 
 
 
 def _joined(earlier: Rows | None, later: Rows) -> Rows:
-    return later if earlier is None else later._make(map(np.concatenate, zip(earlier, later, strict=True)))
+    return later if earlier is None else type(later)(*map(np.concatenate, zip(earlier, later, strict=True)))
 
 
 def _taken(rows: Rows, chosen: Array) -> Rows:
-    return rows._make(column.take(chosen, axis=0) for column in rows)
+    return type(rows)(*(column.take(chosen, axis=0) for column in rows))

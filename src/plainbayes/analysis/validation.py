@@ -10,7 +10,7 @@ from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 
-from plainbayes.analysis.evaluation import Evaluation, doubt_of_novelty
+from plainbayes.analysis.evaluation import Evaluation
 from plainbayes.analysis.folds import Dataset, Fold, find_groups, make_folds, make_split
 from plainbayes.analysis.giveaways import giveaways_for
 from plainbayes.analysis.tally import Answers, Tally
@@ -84,7 +84,7 @@ def evaluate(
         tally = Tally(classes, core.class_count if core else np.append(data.labels.totals, 0)[places])
         goal.check(classes)
         tally.add(data.labels, ask(model, data.X))
-        return Evaluation(tally, "test rows", goal=goal, rule=rule, cautions=[*doubt_of_novelty(tally)] if core else [])
+        return Evaluation(tally, "test rows", goal=goal, rule=rule, fitted_elsewhere=bool(core))
 
     if core and not np.isclose(core.class_count.sum(), data.labels.totals.sum()):
         note("Fresh copies of the model were fitted to these rows. To score it as it is, pass refit=False")
@@ -145,7 +145,7 @@ def run_folds(model: Any, data: Dataset, folds: list[Fold], tally: Tally) -> Ite
 def fit_copy(model: Any, data: Dataset) -> Any:
     copy = clone(model)
     if isinstance(copy, Classifier) and not data.labels.totals.all():  # priors that name a rare class stay valid
-        return copy.partial_fit(data.X, data.y, data.labels.classes, data.weights)  # type: ignore[attr-defined]
+        return copy.partial_fit(data.X, data.y, data.labels.classes, data.weights)
     if data.weights is None:
         return copy.fit(data.X, data.y)
     route, last = final_step(copy)
