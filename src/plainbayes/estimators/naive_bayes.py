@@ -3,10 +3,13 @@
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Self
 
-from plainbayes.estimators.base import Classifier, flat, require_same_classes
+from plainbayes.estimators.base import Classifier, flat, learned, require_same_classes
+from plainbayes.model.core import Model
 from plainbayes.model.inputs.labels import read_classes
 from plainbayes.model.recipe import Recipe
 from plainbayes.model.tables.schema import TableSchema
+from plainbayes.scale import fitting
+from plainbayes.scale.stream import is_streamed, stream_of
 
 
 class NaiveBayes(Classifier):
@@ -16,16 +19,19 @@ class NaiveBayes(Classifier):
 
     Parameters
     ----------
-    method : str, default="textbook"
+    method : str, default="auto"
+        "auto" bins the numbers, finds columns that act together, and weights all evidence on held-out rows.
         "textbook" is plain Naive Bayes: numbers are Gaussian, categories categorical and words multinomial.
         "multinomial", "complement" and "bernoulli" score numbers and words by that model instead,
         "categorical" takes numbers as categories, and "gaussian" uses the numbers alone.
     kinds : dict, optional
         From a column's name or place to "number", "category", "date", "text" or "ignore".
+    bins : dict, optional
+        From a number or date column's name or place to its bin edges, in rising order. A bin holds its lower edge.
     priors : dict or array of shape (n_classes,), optional
         The classes' probabilities, in place of their shares of the data.
     alpha : float, default=1.0
-        Added to the count of every category and word.
+        Added to the count of every category and word. The auto method finds its own smoothing.
     tokenizer : "segmented" or callable, optional
         "segmented" keeps the words of Chinese or Japanese text that already has spaces. A function turns a
         document into its tokens.
@@ -43,14 +49,16 @@ class NaiveBayes(Classifier):
     def __init__(
         self,
         *,
-        method: str = "textbook",
+        method: str = "auto",
         kinds: Mapping[Any, str] | None = None,
+        bins: Mapping[Any, Any] | None = None,
         priors: Any = None,
         alpha: float = 1.0,
         tokenizer: str | Callable[[str], Iterable[str]] | None = None,
     ) -> None:
         self.method = method
         self.kinds = kinds
+        self.bins = bins
         self.priors = priors
         self.alpha = alpha
         self.tokenizer = tokenizer
@@ -60,8 +68,12 @@ class NaiveBayes(Classifier):
         return Recipe(**self.get_params(deep=False))
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Choose a layout and count the rows, in place of anything learned before."""
-        self._model = self._recipe.fit(X, flat(y), sample_weight)
+        """Choose a layout and count the rows, in place of anything learned before.
+
+        X may also be a path, a list of paths, a Polars LazyFrame or a Dask collection, of any size. `y` and
+        `sample_weight` then name its columns; with Dask they may be collections instead.
+        """
+        self._model = self._first_model(X, flat(y), None, sample_weight)
         return self
 
     def partial_fit(self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None) -> Self:
@@ -71,11 +83,16 @@ class NaiveBayes(Classifier):
         """
         if self._model is None:
             declared = None if classes is None else read_classes(classes)
-            self._model = self._recipe.fit(X, flat(y), sample_weight, declared)
+            self._model = self._first_model(X, flat(y), declared, sample_weight)
         else:
             require_same_classes(self._model, classes)
-            self._model = self._model.learn(*self._model.accept(X, flat(y), sample_weight))
+            self._model = learned(self._model, X, flat(y), sample_weight)
         return self
+
+    def _first_model(self, X: Any, y: Any, classes: Any, sample_weight: Any) -> Model:
+        if is_streamed(X, y):
+            return fitting.fit(self._recipe, stream_of(X, y, sample_weight, kinds=self.kinds), classes=classes)
+        return self._recipe.fit(X, y, sample_weight, classes)
 
     @property
     def _schema(self) -> TableSchema:

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from plainbayes.errors import InputError, listed
+from plainbayes.errors import InputError, listed, note
 from plainbayes.families.base import NEVER_LEARNED, Labels, subtract_counts, take
 from plainbayes.families.matrices import Matrix
 from plainbayes.families.prior import Prior
@@ -14,6 +14,8 @@ from plainbayes.model.inputs.labels import MOST_CLASSES, places_in, read_labels,
 from plainbayes.model.parts import OTHER_LAYOUT, Part, Schema
 from plainbayes.model.scoring import Scorer
 from plainbayes.records import Array, Floats, Record, require, require_array, same
+
+_OUTGROWN = 10
 
 
 class Model(Record, tag="model"):
@@ -28,6 +30,7 @@ class Model(Record, tag="model"):
     prior: Prior
     parts: tuple[Part, ...]
     offsets: Floats | None = None  # fitted with the automatic model's weights
+    weighed_on: float = 0.0  # the rows that the model held when its weights were fitted, if it has any
     declared: bool = False  # the user listed the classes, so they stay when emptied
     allowed: Array | None = None  # the labels that `learn` accepts; None takes any
     threshold: tuple[Any, float] | None = None  # of two classes, predict this one from this probability up
@@ -88,7 +91,10 @@ class Model(Record, tag="model"):
 
     def _plus(self, other: "Model") -> Self:
         parts = tuple([mine.plus(theirs) for mine, theirs in zip(self.parts, other.parts, strict=True)])
-        return replace(self, class_count=self.class_count + other.class_count, parts=parts)
+        class_count = self.class_count + other.class_count
+        if self.class_count.sum() <= _OUTGROWN * self.weighed_on < class_count.sum() and self.weighed_on:
+            note(f"The model has over {_OUTGROWN} times the rows that chose its bins and weights. A refit is due")
+        return replace(self, class_count=class_count, parts=parts)
 
     def emptied(self) -> Self:
         parts = tuple(part.emptied() for part in self.parts)

@@ -4,31 +4,40 @@
 """
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from plainbayes.errors import InputError, listed, quoted
+import numpy as np
+
+from plainbayes.errors import InputError, listed, note, quoted
 from plainbayes.families.base import Labels
 from plainbayes.families.prior import Prior
+from plainbayes.model.automatic.choosing import choose_features
+from plainbayes.model.automatic.method import fit_weights
+from plainbayes.model.automatic.table_part import TablePart
 from plainbayes.model.core import Model
 from plainbayes.model.inputs.labels import read_labels, relabelled, united
 from plainbayes.model.inputs.parameters import given_priors, non_negative
-from plainbayes.model.tables.kinds import CATEGORY, DATE, NUMBER, TEXT, choose_kinds
+from plainbayes.model.parts import Part
+from plainbayes.model.sampling import row_keys, sampled_rows
+from plainbayes.model.tables.kinds import CATEGORY, DATE, NUMBER, TEXT, by_column, choose_kinds
 from plainbayes.model.tables.schema import TableSchema
 from plainbayes.model.tables.table import Table
 from plainbayes.model.textbook import textbook_parts
 from plainbayes.records import Array
 from plainbayes.text import Tokenizer
 
-METHODS = ("textbook", "gaussian", "multinomial", "complement", "bernoulli", "categorical")
+METHODS = ("auto", "textbook", "gaussian", "multinomial", "complement", "bernoulli", "categorical")
+_SAMPLE_ROWS, _SAMPLE_CELLS, _FEWEST_SAMPLE_ROWS = 50_000, 1 << 22, 5_000
 
 
 @dataclass(frozen=True)
 class Recipe:
     """The parameters of `NaiveBayes`, which documents them."""
 
-    method: str = "textbook"
+    method: str = "auto"
     kinds: Mapping[Any, str] | None = None
+    bins: Mapping[Any, Any] | None = None
     priors: Any = None
     alpha: float = 1.0
     tokenizer: str | Callable[[str], Iterable[str]] | None = None
@@ -36,26 +45,72 @@ class Recipe:
     def fit(self, X: Any, y: Any, sample_weight: Any = None, classes: Array | None = None) -> Model:
         table = Table.of(X)
         labels = read_labels(y, table.shape[0], sample_weight).with_weight()
-        model = self.plan(table, labels, classes)
-        table = model.schema.accept(table)
-        return self.calibrate(model.learn(table, labels), table, labels)
+        sample, sample_labels = self._thinned(table, labels)
+        model, sample = self._fit_sample(sample, sample_labels, classes)
+        if sample.shape == table.shape or sample.shape[0] == np.count_nonzero(labels.weights):
+            return model
+        model = model.counted(model.schema.accept(table), labels)
+        return self.calibrate(model, sample, sample_labels, thinned=True)
 
     def plan(self, sample: Table, labels: Labels, classes: Array | None = None) -> Model:
         """A model with a layout and no rows. `classes` may declare more than the sample has."""
+        model, _ = self._fit_sample(*self._thinned(sample, labels), classes)
+        return replace(model.emptied(), weighed_on=0.0)
+
+    def calibrate(self, model: Model, sample: Table, labels: Labels, thinned: bool = False) -> Model:
+        """The model with its weights fitted to the sample, whose rows it has counted."""
+        if self.method != "auto":
+            return model
+        if not thinned:
+            sample, labels = self._thinned(sample, labels)
+        model = fit_weights(model, sample, relabelled(labels, model.classes))
+        return replace(model, weighed_on=float(model.class_count.sum()))
+
+    def _thinned(self, table: Table, labels: Labels) -> tuple[Table, Labels]:
+        """For the automatic method, no rows of weight zero, and a random sample if there are more than it needs."""
+        n_rows, n_columns = table.shape
+        size = min(max(_SAMPLE_CELLS // n_columns, _FEWEST_SAMPLE_ROWS), _SAMPLE_ROWS)
+        if self.method != "auto":
+            return table, labels
+        rows = np.flatnonzero(labels.weights) if len(labels.weights) else np.arange(n_rows)
+        if len(rows) > 1.2 * size:
+            rows = rows[sampled_rows(row_keys(0, len(rows)), labels.codes[rows], size)]
+        if len(rows) == n_rows:
+            return table, labels
+        codes, weights = labels.codes[rows], labels.weights[rows] if len(labels.weights) else labels.weights
+        totals = np.bincount(codes, weights if len(weights) else None, len(labels.classes)).astype(np.float64)
+        return table.take(rows), Labels(labels.classes, codes, weights, totals)
+
+    def _fit_sample(self, sample: Table, labels: Labels, classes: Array | None) -> tuple[Model, Table]:
+        """A whole model of these rows, and the rows as it accepts them."""
         if self.method not in METHODS:
             raise InputError(f"{quoted(self.method)} is no method. Choose from {listed(METHODS)}.")
-        if classes is not None:
-            labels = relabelled(labels, united(classes, labels.classes))
-        schema = self._schema(sample)
-        parts = textbook_parts(schema, non_negative(self.alpha, "alpha"), *self._tokenizer())
-        declared = classes is not None
-        return Model.empty(
-            schema, labels.classes, self._prior(labels.classes), parts, declared=declared, allowed=classes
-        )
+        known = labels.classes if classes is None else united(classes, labels.classes)
+        schema, parts = self._layout(sample, labels)
+        model = Model.empty(schema, known, self._prior(known), parts, declared=classes is not None, allowed=classes)
+        sample = schema.accept(sample)
+        model = model.learn(sample, labels)
+        if self.method == "auto":
+            model = fit_weights(model, sample, relabelled(labels, known), growing=True)
+            model = replace(model, weighed_on=float(model.class_count.sum()))
+        return model, sample
 
-    def calibrate(self, model: Model, sample: Table, labels: Labels) -> Model:
-        """The model with its weights fitted to the sample, whose rows it has counted."""
-        return model
+    def _layout(self, sample: Table, labels: Labels) -> tuple[TableSchema, tuple[Part, ...]]:
+        schema, alpha = self._schema(sample), non_negative(self.alpha, "alpha")
+        edges = by_column(sample, self.bins, "bins")
+        if self.method != "auto":
+            if edges:
+                raise InputError(f"Only the auto method has bins, and this is the {self.method} method.")
+            return schema, textbook_parts(schema, alpha, *self._tokenizer())
+        features, useless = choose_features(sample, labels, schema.kinds, edges, by_column(sample, self.kinds, "kinds"))
+        kinds = {name: kind for name, kind in schema.kinds.items() if name not in useless}
+        schema = replace(schema, kinds=kinds, left_out=schema.left_out | useless)
+        if not kinds:
+            note("No column varies between the rows, so the model knows only the classes' shares")
+        texts = textbook_parts(
+            replace(schema, kinds=dict.fromkeys(schema.columns(TEXT), TEXT)), alpha, *self._tokenizer()
+        )
+        return schema, (TablePart.empty(features), *texts) if features else texts
 
     def _schema(self, sample: Table) -> TableSchema:
         kinds, left_out = choose_kinds(sample, self.kinds)

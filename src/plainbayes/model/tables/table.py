@@ -84,6 +84,8 @@ class Table:
         return self._columns[name]
 
     def take(self, rows: Array | slice) -> "Table":
+        if is_from("polars", "DataFrame", self.source):  # the frame's own gather needs threads, which a fork lacks
+            return Table(type(self.source)([column[rows] for column in self.source]), self.names, self.dates)
         source = self.source.iloc if hasattr(type(self.source), "iloc") else self.source
         return Table(source[rows], self.names, self.dates)
 

@@ -1,0 +1,100 @@
+"""The rows that the weights are fitted to, and what each leaves out of the counts.
+
+A row must not be scored by counts that hold it, nor by a copy of it: a file that repeats every row would
+otherwise teach the weights that memory is enough. Rows that are equal by chance are different observations.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from plainbayes.families.base import Labels
+from plainbayes.records import Array, Floats
+
+N_FOLDS = 5
+_MOST_SCORES = 50_000  # rows times classes
+_MOST_COPIES = 20  # a row that comes more often than this is a common case, not an accident
+_UNLIKELY = np.log(0.05)  # twins that a row would have by chance
+
+
+class Fingerprints(NamedTuple):
+    """What tells the rows of a sample apart."""
+
+    keys: Array  # uint64, equal for equal rows, whatever their order
+    log_chance: Floats  # of drawing the row, if its columns were independent
+
+    def joined(self, other: "Fingerprints") -> "Fingerprints":
+        return Fingerprints(scramble(self.keys) + other.keys, self.log_chance + other.log_chance)
+
+
+class HeldOut(NamedTuple):
+    """Distinct rows of the sample in a fixed, random order. Some come `again` at the end, with a twin left in."""
+
+    rows: Array  # places in the sample
+    labels: Array  # uint32
+    weights: Array  # float32: what each counts for in the loss
+    removed: Array  # float32: the units to subtract from the counts before scoring it
+    again: Array
+    folds: Array  # for terms that leave out a whole fold: subtract its rows, except those that come again
+    unit: float  # the weight of one independent observation
+    n_observations: float  # in the whole sample
+
+
+def hold_out(prints: Fingerprints, labels: Labels) -> HeldOut:
+    """Depends on neither the order of the rows nor on whether repeats are given as rows or as weights."""
+    n_classes = len(labels.classes)
+    given = labels.weights if len(labels.weights) else np.ones(len(labels.codes))
+    keys = scramble(prints.keys)
+    order = np.flatnonzero(given)
+    order = order[np.argsort((keys[order] << np.uint64(24)) | labels.codes[order])]
+    keys, codes = keys[order], labels.codes[order]
+    new_row = np.append(True, keys[1:] != keys[:-1])
+    firsts = np.flatnonzero(new_row | np.append(True, codes[1:] != codes[:-1]))
+    rows, keys, codes, new_row = order[firsts], keys[firsts], codes[firsts], new_row[firsts]
+    mass, copies = np.add.reduceat(given[order], firsts), np.diff(firsts, append=len(order))
+
+    unlikely = prints.log_chance[rows] + np.log(len(rows)) < _UNLIKELY
+    if (given == np.rint(given)).all() and (given.max() <= _MOST_COPIES or unlikely.mean() < 0.5):
+        copies = mass  # such weights are frequencies
+    copied = unlikely & new_row & np.append(new_row[1:], True) & (copies <= _MOST_COPIES)
+    removed = np.where(copied, mass, mass / copies)
+    n_observations = float((mass / removed).sum())
+    unit = float(mass.sum()) / n_observations
+
+    # Where most rows of a class are single, its repeats are real, and new rows will meet their twins too.
+    single = np.bincount(codes, copied & (copies == 1), n_classes) / np.bincount(codes, copied, n_classes).clip(1)
+    meeting = np.where(copied & (copies > 1), single[codes] ** 2, 0)
+
+    most = max(_MOST_SCORES // n_classes, min(1000, (1 << 20) // n_classes), 100)
+    kept, weights = _priority_sample(mass / unit, scramble(keys + codes), most)
+    twice = np.flatnonzero(meeting[kept])
+    share = meeting[kept]
+    both = np.append(kept, kept[twice])
+    return HeldOut(
+        rows=rows[both],
+        labels=codes[both],
+        weights=np.append(weights * (1 - share), (weights * share)[twice]).astype(np.float32),
+        removed=(np.append(removed[kept], (mass / copies)[kept[twice]]) / unit).astype(np.float32),
+        again=np.arange(len(both)) >= len(kept),
+        folds=np.append(np.arange(len(kept)), twice) % N_FOLDS,
+        unit=unit,
+        n_observations=n_observations,
+    )
+
+
+def _priority_sample(weights: Floats, keys: Array, most: int) -> tuple[Array, Floats]:
+    """At most so many places, heavy ones first, with weights that stand in for the rest (Duffield et al.)."""
+    if len(weights) <= most:
+        return np.arange(len(weights)), weights
+    priority = weights / (keys + 1.0)
+    bar = np.partition(priority, -most - 1)[-most - 1]
+    kept = np.flatnonzero(priority > bar)
+    raised = np.maximum(weights[kept], bar * 2.0**64)
+    return kept, raised / raised.min()
+
+
+def scramble(keys: Array) -> Array:
+    """A one-to-one mix of the bits of uint64 keys."""
+    for factor in 0xBF58476D1CE4E5B9, 0x94D049BB133111EB:
+        keys = (keys ^ (keys >> np.uint64(31))) * np.uint64(factor)
+    return keys ^ (keys >> np.uint64(31))
