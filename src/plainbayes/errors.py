@@ -2,8 +2,12 @@
 
 import sys
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from itertools import islice
+
+_sums: ContextVar[dict[str, int | None] | None] = ContextVar("sums", default=None)
 
 
 class InputError(ValueError):
@@ -29,10 +33,26 @@ def note(text: str, count: int | None = None) -> None:
     """Warn with a `DataNote` that points at the user's own line. A count of zero says nothing."""
     if count == 0:
         return
+    if (sums := _sums.get()) is not None:
+        sums[text] = count and count + (sums.get(text) or 0)
+        return
     frame, depth = sys._getframe(), 1
-    while frame.f_back and frame.f_globals.get("__name__", "").startswith("plainbayes."):
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith(("plainbayes.", "contextlib")):
         frame, depth = frame.f_back, depth + 1
     warnings.warn(DataNote(text, count), stacklevel=depth)
+
+
+@contextmanager
+def notes_summed() -> Iterator[None]:
+    """Hold back the notes of this thread, and give each once, with its total, if all goes well."""
+    sums: dict[str, int | None] = {}
+    outer = _sums.set(sums)
+    try:
+        yield
+    finally:
+        _sums.reset(outer)
+    for text, count in sums.items():
+        note(text, count)
 
 
 def listed(values: Iterable[object], most: int = 8) -> str:

@@ -3,7 +3,8 @@
 import os
 import warnings
 from collections.abc import Callable
-from typing import Any, ClassVar, Self
+from functools import partial
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
@@ -14,6 +15,11 @@ from plainbayes.files.model_file import SavedModel, write_model
 from plainbayes.model.core import Model
 from plainbayes.model.inputs.labels import read_classes
 from plainbayes.records import Array, Floats
+from plainbayes.scale import fitting
+from plainbayes.scale.stream import is_streamed, predicted, stream_of
+
+if TYPE_CHECKING:
+    from plainbayes.model.explaining import Explanation, ModelExplanation
 
 
 def fitted(derive: Callable[[Any], Any]) -> property:
@@ -80,23 +86,69 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
     def predict(self, X: Any) -> Array:
         """The most probable class of each row, of shape (n_samples,)."""
-        return self.model_.predict(X)
+        return predicted(Model.predict, self.model_, X)
 
     def predict_proba(self, X: Any) -> Array:
         """The probability of each class, of shape (n_samples, n_classes), in the order of `classes_`."""
-        return self.model_.probabilities(X)
+        return predicted(Model.probabilities, self.model_, X)
 
     def predict_log_proba(self, X: Any) -> Array:
         """The logarithm of `predict_proba`, exact where that rounds to 0."""
-        return self.model_.probabilities(X, as_log=True)
+        return predicted(partial(Model.probabilities, as_log=True), self.model_, X)
 
     def predict_joint_log_proba(self, X: Any) -> Array:
         """log P(row, class): the scores before they are normalised, of shape (n_samples, n_classes)."""
-        return self.model_.joint_log_probabilities(X)
+        return predicted(Model.joint_log_probabilities, self.model_, X)
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The share of the rows that are predicted rightly."""
+        if is_streamed(X, y):
+            return fitting.accuracy(self.model_, stream_of(X, y, sample_weight, self.model_))
+        return super().score(X, y, sample_weight)  # type: ignore[no-any-return]
+
+    def explain(
+        self,
+        X: Any = None,
+        *,
+        top: int | None = None,
+        feature_names: Any = None,
+        target: Any = None,
+        against: Any = None,
+    ) -> "Explanation | ModelExplanation":
+        """What each column or word adds to the log-odds of each row of X; without X, what the model has learned.
+
+        Parameters
+        ----------
+        top : int, optional
+            Keep so many contributions for each row, and one for all the rest. Without X, so many words and
+            values for each class (10 by default).
+        feature_names : sequence of str, optional
+            For a model of a matrix, such as a vectoriser's `get_feature_names_out()`.
+        target, against : class labels, optional
+            The log-odds are those of `target` against `against`: by default, the prediction against the runner-up.
+
+        Examples
+        --------
+        >>> from plainbayes import MultinomialNB
+        >>> model = MultinomialNB().fit([[3, 0], [0, 3]], ["spam", "ham"])
+        >>> model.explain([[1, 0]], feature_names=["free", "lunch"]).contributions.select("reason", "contribution").rows()
+        [('free = 1', 1.386...)]
+        """
+        from plainbayes.model.explaining import explain_model, explain_rows  # Polars, which predicting never needs
+
+        if X is not None:
+            return explain_rows(self.model_, X, top, feature_names, target, against)
+        if target is not None or against is not None:
+            raise InputError("target and against apply to rows. Give X too, or leave them out.")
+        return explain_model(self.model_, 10 if top is None else top, feature_names)
 
     def forget(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Subtract rows that the model has learned, with the labels and weights they had."""
-        self._model = self.model_.forget(*self.model_.accept(X, flat(y), sample_weight))
+        model = self.model_
+        if is_streamed(X, y):
+            self._model = fitting.forget(model, stream_of(X, y, sample_weight, model))
+        else:
+            self._model = model.forget(*model.accept(X, flat(y), sample_weight))
         return self
 
     def merge(self, other: Self) -> Self:
@@ -115,6 +167,13 @@ class Classifier(ClassifierMixin, BaseEstimator):
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model to a file that `plainbayes.load` reads. An existing file is replaced whole or not at all."""
         write_model(path, SavedModel(self.get_params(deep=False), self.model_))
+
+
+def learned(model: Model, X: Any, y: Any, sample_weight: Any) -> Model:
+    """The model with these rows added, wherever they are."""
+    if is_streamed(X, y):
+        return fitting.learn(model, stream_of(X, y, sample_weight, model))
+    return model.learn(*model.accept(X, y, sample_weight))
 
 
 def flat(y: Any) -> Any:

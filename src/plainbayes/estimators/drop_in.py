@@ -4,13 +4,17 @@ from abc import ABCMeta, abstractmethod
 from dataclasses import replace
 from typing import Any, Generic, Self, TypeVar
 
+import numpy as np
+
 from plainbayes.errors import InputError
-from plainbayes.estimators.base import Classifier, flat, require_same_classes
-from plainbayes.families.base import Family
+from plainbayes.estimators.base import Classifier, flat, learned, require_same_classes
+from plainbayes.families.base import Family, require_weight
 from plainbayes.families.prior import Prior
 from plainbayes.model.core import Model
 from plainbayes.model.inputs.labels import read_classes, read_labels
 from plainbayes.model.matrix_model import MatrixSchema, WholeMatrix
+from plainbayes.scale.fitting import counted
+from plainbayes.scale.stream import Stream, is_streamed, stream_of
 
 OwnFamily = TypeVar("OwnFamily", bound=Family)
 
@@ -49,11 +53,12 @@ class DropIn(Classifier, Generic[OwnFamily], metaclass=ABCMeta):
             self._model = self._first_model(X, flat(y), read_classes(classes), sample_weight)
             return self
         require_same_classes(self._model, classes)
-        model = self._retuned(self._model)
-        self._model = model.learn(*model.accept(X, flat(y), sample_weight))
+        self._model = learned(self._retuned(self._model), X, flat(y), sample_weight)
         return self
 
     def _first_model(self, X: Any, y: Any, classes: Any, sample_weight: Any) -> Model:
+        if is_streamed(X, y):
+            return self._first_of_stream(stream_of(X, y, sample_weight), classes)
         schema, matrix = MatrixSchema.of(X, self._kind)
         labels = read_labels(y, matrix.shape[0], sample_weight)
         declared = classes is not None
@@ -62,6 +67,16 @@ class DropIn(Classifier, Generic[OwnFamily], metaclass=ABCMeta):
         part = WholeMatrix(self._empty_family(schema.n_columns))
         empty = Model.empty(schema, classes, self._prior(), (part,), declared=declared, allowed=classes)
         return empty.learn(matrix, labels)
+
+    def _first_of_stream(self, stream: Stream, classes: Any) -> Model:
+        """One pass, which finds the classes as it counts. So the prior, which may list them, comes last."""
+        schema, prior = MatrixSchema.of(stream.specimen(), self._kind)[0], self._prior()
+        parts, declared = (WholeMatrix(self._empty_family(schema.n_columns)),), classes is not None
+        empty = Model.empty(schema, classes if declared else np.zeros(0), Prior(), parts, allowed=classes)
+        model = counted(empty, stream)
+        if not declared:
+            require_weight(model.class_count)
+        return replace(model, prior=prior.for_classes(model.classes), declared=declared, allowed=model.classes)
 
     def _retuned(self, model: Model) -> Model:
         """The model under parameters that `set_params` may have changed since the last call."""

@@ -28,9 +28,13 @@ class Labels(NamedTuple):
         return self.codes[start:stop], self.weights[start:stop]
 
     def with_weight(self) -> "Labels":
-        if not self.totals.any():
-            raise InputError("sample_weight is zero for every row, which leaves nothing to learn.")
+        require_weight(self.totals)
         return self
+
+
+def require_weight(class_count: Floats) -> None:
+    if not class_count.any():
+        raise InputError("sample_weight is zero for every row, which leaves nothing to learn.")
 
 
 class Terms(ABC):
@@ -46,6 +50,14 @@ class Terms(ABC):
     @abstractmethod
     def add(self, X: Matrix, start: int, stop: int, scores: Floats) -> None:
         """Add the terms of these rows to `scores`, which is padded to whole tiles and vectors."""
+
+
+class CellTerms(Terms):
+    """Terms in which each cell counts by itself, so that an explanation can list them."""
+
+    @abstractmethod
+    def of_cells(self, features: Array, cells: Array, classes: Array) -> Floats:
+        """What `add` adds for each of these cells, which it has accepted. The arguments broadcast together."""
 
 
 class Family(Record, ABC):

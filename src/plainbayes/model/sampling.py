@@ -7,8 +7,15 @@ import numpy as np
 
 from plainbayes.records import Array
 
+SAMPLE_ROWS = 200_000
+SAMPLE_BYTES = 64 << 20
 NO_BAR = np.iinfo(np.uint64).max
 _TOP_UP = 10  # the rows added for rare classes are at most one in this many
+
+
+def sample_size(n_rows: int, n_bytes: int) -> int:
+    """How many rows to hold in memory of an input that is not there, if they are as long as these."""
+    return max(min(SAMPLE_ROWS, SAMPLE_BYTES * n_rows // n_bytes), 100) if n_bytes else SAMPLE_ROWS
 
 
 def row_keys(start: int, stop: int) -> Array:

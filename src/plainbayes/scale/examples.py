@@ -1,14 +1,15 @@
 """Labelled rows from files or a LazyFrame, a batch at a time."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import reduce
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import numpy as np
 import polars as pl
 
-from plainbayes.errors import InputError, note, quoted
+from plainbayes.errors import InputError, note, notes_summed, quoted
 from plainbayes.files.cells.columns import ColumnType
 from plainbayes.files.source import Data, Source
 from plainbayes.model.core import Model
@@ -16,9 +17,9 @@ from plainbayes.records import Floats
 from plainbayes.scale.columns import Types, as_features, column_types, opened, training_types
 from plainbayes.scale.sample import Batch, Sample, sample_of
 from plainbayes.scale.spelling import categories_like, labels_like
+from plainbayes.scale.stream import Total
 
 Prepare = Callable[[pl.Series], pl.Series]
-Result = TypeVar("Result")
 
 
 @dataclass
@@ -77,19 +78,33 @@ class Examples:
         return self._labelled(iter(self.source))
 
     def specimen(self) -> Any:
-        """One row of zeros under the features' names, which is all the layout that a matrix model has."""
         return pl.DataFrame({name: [0.0] for name in self.source.columns if name not in (self.target, self.weight)})
 
     def sample(self) -> Sample:
         return self.scan(sample_of)
 
-    def counted(self, model: Model) -> Model:
-        """The model's layout with the statistics of these rows alone."""
-        return self.scan(lambda batches: reduce(learn_batch, batches, model.emptied()))
+    def fold(self, work: Callable[[Batch], Total], join: Callable[[Total, Total], Total]) -> Total:
+        def results(batches: Iterator[Batch]) -> Iterator[Total]:
+            first = 0
+            for batch in batches:
+                try:
+                    yield work(batch)
+                except InputError as error:
+                    if not first or not re.search(r"\brow \d", str(error)):
+                        raise
+                    raise InputError(f"{error} (Rows are counted after the first {first:,}.)") from None
+                first += len(batch.y)
 
-    def scan(self, consume: Callable[[Iterator[Batch]], Result]) -> Result:
+        return self.scan(lambda batches: reduce(join, results(batches)))
+
+    def scan(self, consume: Callable[[Iterator[Batch]], Total]) -> Total:
         """Like `Source.scan`: one pass, during which `consume` may be called again from the start."""
-        return self.source.scan(lambda frames: consume(self._labelled(frames)))
+
+        def attempt(frames: Iterator[pl.DataFrame]) -> Total:
+            with notes_summed():
+                return consume(self._labelled(frames))
+
+        return self.source.scan(attempt)
 
     def _labelled(self, frames: Iterator[pl.DataFrame]) -> Iterator[Batch]:
         n_rows = n_skipped = 0
@@ -119,10 +134,6 @@ class Examples:
         return Batch(
             as_features(self.model, categories_like(self.model, X)), labels_like(self.model.classes, y), weights
         )
-
-
-def learn_batch(model: Model, batch: Batch) -> Model:
-    return model.learn(*model.accept(*batch)) if len(batch.y) else model
 
 
 def _roles(source: Source, target: str | int, weight: str | int | None, target_type: ColumnType) -> Types:

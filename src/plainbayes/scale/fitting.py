@@ -1,48 +1,31 @@
 """Fitting rows that need not fit in memory: one pass samples them for the layout, and one counts them."""
 
 from collections.abc import Callable
-from typing import Any, Protocol
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
 
 from plainbayes.model.core import Model
 from plainbayes.model.inputs.labels import read_labels, relabelled, united
-from plainbayes.model.recipe import Recipe
 from plainbayes.model.tables.table import Table
 from plainbayes.records import Array
+from plainbayes.scale.stream import Drawn, Rows, Stream
 
-Rows = tuple[Any, Any, Any]  # X, y and the weights or None
-
-
-class Drawn(Protocol):
-    @property
-    def rows(self) -> Rows: ...
-
-    @property
-    def is_whole(self) -> bool: ...
+if TYPE_CHECKING:  # the matrix models, which use the rest, would pay to import it
+    from plainbayes.model.recipe import Recipe
 
 
-class Stream(Protocol):
-    """Labelled rows in files or on a cluster."""
-
-    def specimen(self) -> Any:
-        """One row of zeros in the form of X, which is all the layout that a matrix model has."""
-
-    def sample(self) -> Drawn:
-        """A bounded random sample of all rows, with some of every class."""
-
-    def counted(self, model: Model) -> Model:
-        """The model's layout with the statistics of these rows alone."""
-
-
-def fit(recipe: Recipe, stream: Stream, sample: Drawn | None = None, classes: Array | None = None) -> Model:
+def fit(recipe: "Recipe", stream: Stream, sample: Drawn | None = None, classes: Array | None = None) -> Model:
     sample = sample or stream.sample()
     if sample.is_whole:
         return recipe.fit(*sample.rows, classes)
     empty, calibrate = planned(recipe, sample.rows, classes)
-    return calibrate(stream.counted(empty))
+    return calibrate(counted(empty, stream))
 
 
 def planned(
-    recipe: Recipe, rows: Rows, declared: Array | None = None, found: Array | None = None
+    recipe: "Recipe", rows: Rows, declared: Array | None = None, found: Array | None = None
 ) -> tuple[Model, Callable[[Model], Model]]:
     """A layout for these rows, and a function that fits a counted model's weights to them.
 
@@ -59,8 +42,30 @@ def planned(
 
 
 def learn(model: Model, stream: Stream) -> Model:
-    return model.merge(stream.counted(model))
+    return model.merge(counted(model, stream))
 
 
 def forget(model: Model, stream: Stream) -> Model:
-    return model.without(stream.counted(model))
+    return model.without(counted(model, stream))
+
+
+def counted(model: Model, stream: Stream) -> Model:
+    """The model's layout with the statistics of these rows alone."""
+    return stream.fold(partial(learn_rows, model.emptied()), Model.merge)
+
+
+def learn_rows(model: Model, rows: Rows) -> Model:
+    return model.learn(*model.accept(*rows)) if len(rows[1]) else model
+
+
+def accuracy(model: Model, stream: Stream) -> float:
+    right, total = stream.fold(partial(_right_and_total, model), lambda one, other: one + other)
+    return float(right / total)
+
+
+def _right_and_total(model: Model, rows: Rows) -> Array:
+    X, y, weights = rows
+    predictions = model.predict(X)
+    labels = read_labels(y, len(predictions), weights)
+    is_right = predictions == labels.classes.take(labels.codes)
+    return np.array([labels.weights[is_right].sum() if len(labels.weights) else is_right.sum(), labels.totals.sum()])

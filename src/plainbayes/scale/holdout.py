@@ -13,8 +13,8 @@ from plainbayes.model.sampling import row_keys
 from plainbayes.model.tables.kinds import TEXT, choose_kinds
 from plainbayes.model.tables.table import Table
 from plainbayes.records import Array
-from plainbayes.scale.examples import Examples, learn_batch
-from plainbayes.scale.fitting import planned
+from plainbayes.scale.examples import Examples
+from plainbayes.scale.fitting import learn_rows, planned
 from plainbayes.scale.sample import Batch, Sample
 
 _HELD_SHARE = 0.25  # of the sample
@@ -40,7 +40,7 @@ def fit_holding_out(recipe: Recipe, examples: Examples, sample: Sample) -> HeldO
         kept, aside, first = empty, empty, 0
         for batch in batches:
             held = _among(_groups(batch.X, texts, row_keys(first, first + len(batch.y))), held_groups)
-            kept, aside = learn_batch(kept, batch.where(~held)), learn_batch(aside, batch.where(held))
+            kept, aside = learn_rows(kept, batch.where(~held)), learn_rows(aside, batch.where(held))
             first += len(batch.y)
         return kept, aside
 

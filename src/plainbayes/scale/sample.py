@@ -7,9 +7,8 @@ import numpy as np
 import polars as pl
 
 from plainbayes.model.inputs.distinct import distinct
-from plainbayes.model.sampling import NO_BAR, bars, row_keys
+from plainbayes.model.sampling import NO_BAR, bars, row_keys, sample_size
 from plainbayes.records import Array, Floats
-from plainbayes.scale.limits import sample_size
 
 
 class Batch(NamedTuple):
