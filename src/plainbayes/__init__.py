@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from plainbayes.analysis.evidence_plots import plot_evidence as plot_evidence
     from plainbayes.analysis.evidence_plots import plot_words as plot_words
     from plainbayes.analysis.report import write_report as write_report
+    from plainbayes.analysis.profile import profile as profile
     from plainbayes.analysis.sweep import sweep_alpha as sweep_alpha
     from plainbayes.analysis.validation import evaluate as evaluate
     from plainbayes.errors import DataNote as DataNote
@@ -32,6 +33,7 @@ _HOMES = {
     "plot_evidence": "analysis.evidence_plots",
     "plot_words": "analysis.evidence_plots",
     "compare": "analysis.comparison",
+    "profile": "analysis.profile",
     "sweep_alpha": "analysis.sweep",
     "evaluate": "analysis.validation",
     "BernoulliNB": "estimators.discrete",

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from plainbayes.families.base import Labels, Terms, counting_blocks, stage_for
+from plainbayes.families.base import CellTerms, Labels, counting_blocks, stage_for
 from plainbayes.families.matrices import Csr, Domain, Matrix, SparseColumns, SparseRows
 from plainbayes.kernels import linear
 from plainbayes.kernels.faults import GAP
@@ -23,7 +23,7 @@ class Reading:
         # A float32 cell equal to the cut, as the user wrote both, is not above it.
         self._float32_rule = how, float(np.float32(min(cut, 3e38))), *self._rule[2:]
 
-    def rule(self, X: Matrix) -> linear.Rule:
+    def rule(self, X: Matrix | Array) -> linear.Rule:
         return self._float32_rule if X.dtype.char == "f" else self._rule
 
     def found_gaps(self, faults: int, X: Matrix, start: int = 0, stop: int | None = None) -> bool:
@@ -84,7 +84,7 @@ def _rows_by_class(labels: Labels, n_groups: int = 16) -> list[Array]:
     return sorted((order[start:stop] for start, stop in pairwise([0, *cuts])), key=len, reverse=True)
 
 
-class LinearTerms(Terms):
+class LinearTerms(CellTerms):
     """score = base + amounts @ table. `gap_table` makes the table of what a missing cell adds instead."""
 
     def __init__(
@@ -104,3 +104,9 @@ class LinearTerms(Terms):
             faults = linear.score_dense(rows.ravel(), rule, self.table, stage_for(self.table, len(rows)), scores)
         if faults and self.reading.found_gaps(faults, X, start, stop) and self.gap_terms:
             self.gap_terms.add(X, start, stop, scores)
+
+    def of_cells(self, features: Array, cells: Array, classes: Array) -> Floats:
+        amounts = np.empty(cells.shape)
+        has_gaps = linear.read_cells(cells.astype(np.float64).ravel(), self.reading.rule(cells), amounts.ravel()) & GAP
+        terms: Floats = amounts * self.table.take(features * self.table.shape[1] + classes)
+        return terms + self.gap_terms.of_cells(features, cells, classes) if has_gaps and self.gap_terms else terms

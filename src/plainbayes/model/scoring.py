@@ -35,12 +35,12 @@ class Scorer:
             classes.take(best, out=out[start:stop], mode="clip")  # the default mode copies twice
             return faults
 
-        self._run(inputs, n_rows, finish)
+        self.run(inputs, n_rows, finish)
         return out
 
     def probabilities(self, inputs: Sequence[Matrix], n_rows: int, as_log: bool) -> Floats:
         out = np.empty((n_rows, len(self.base)))
-        self._run(inputs, n_rows, lambda scores, start, stop: normalise(scores, self.base, as_log, out[start:stop]))
+        self.run(inputs, n_rows, lambda scores, start, stop: normalise(scores, self.base, as_log, out[start:stop]))
         return out
 
     def totals(self, inputs: Sequence[Matrix], n_rows: int) -> Floats:
@@ -51,10 +51,12 @@ class Scorer:
             np.add(scores[: stop - start, : len(self.base)], self.base, out=out[start:stop])
             return 0
 
-        self._run(inputs, n_rows, finish)
+        self.run(inputs, n_rows, finish)
         return out
 
-    def _run(self, inputs: Sequence[Matrix], n_rows: int, finish: Callable[[Floats, int, int], int]) -> None:
+    def run(self, inputs: Sequence[Matrix], n_rows: int, finish: Callable[[Floats, int, int], int]) -> None:
+        """Call finish(scores without the base, start, stop) on each run of rows. It returns whether any overflowed."""
+
         def score(start: int, stop: int) -> None:
             scores = np.zeros((-(-(stop - start) // TILE) * TILE, self.width))
             for terms, X in zip(self.terms, inputs, strict=True):
