@@ -193,6 +193,13 @@ def test_limits(read, small_batches, monkeypatch):
     assert read('a,b\n1,"open\n' + "2,x\n3,\n4\n" * 5000).table.height == 15_001
 
 
+def test_short_rows_do_not_swell_a_wide_table(read):
+    wide = ",".join(f"c{place}" for place in range(500)) + "\n" + ("1," * 499 + "1\n") * 100
+    assert read(wide + "\n" * 100_000).notes == "Empty rows skipped: 100,000"
+    with pytest.raises(InputError, match="far fewer cells"):
+        read(wide + "1\n" * 100_000)
+
+
 def test_description(save):
     content = "标题;;\n\n色泽;密度;好瓜\n青绿;0,697;是\n乌黑;0,774;否\n".encode("gbk")
     assert Source(save(content)).description == (

@@ -155,6 +155,17 @@ def test_excel(read, tmp_path):
         read(path, sheet="Othr")
 
 
+def test_far_cell_is_refused_but_a_far_format_is_not(read, tmp_path):
+    for name, value in ("format.xlsx", None), ("cell.xlsx", "x"):
+        with xlsxwriter.Workbook(tmp_path / name) as book:
+            sheet = book.add_worksheet()
+            sheet.write_column(0, 0, ["a", 1])
+            sheet.write("XFD1048576", value, book.add_format({"bold": True}))
+    assert read(tmp_path / "format.xlsx").columns == {"a": [1]}
+    with pytest.raises(InputError, match="XFD1048576"):
+        read(tmp_path / "cell.xlsx")
+
+
 def test_zip_archive_is_no_workbook(read, tmp_path):
     with zipfile.ZipFile(tmp_path / "data.zip", "w") as archive:
         archive.writestr("data.csv", "a\n1\n")

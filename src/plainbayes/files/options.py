@@ -9,6 +9,7 @@ from plainbayes.errors import InputError, quoted
 BATCH_BYTES = 16 << 20
 MOST_COLUMNS = 100_000
 LARGEST_CELL = 128 << 20
+MOST_SHEET_CELLS = 50_000_000
 LARGEST_WORKBOOK = 2 << 30  # unpacked; a workbook is the one format that is read whole
 
 
@@ -52,6 +53,11 @@ class ReadOptions:
     @property
     def separator(self) -> str | None:
         return self.sep and {"tab": "\t", "\\t": "\t", "space": " "}.get(self.sep, self.sep)
+
+
+def is_too_sparse(cells: int, size: int) -> bool:
+    """Whether `size` bytes would swell to an outsize table, nearly all of it gaps that were never written."""
+    return cells > size + 5_000_000
 
 
 def check_width(name: str, columns: int) -> None:

@@ -1,7 +1,6 @@
 """A table that can be read again and again, a batch at a time."""
 
 import os
-import re
 from collections import Counter, deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -16,6 +15,7 @@ from plainbayes.files.cells.categories import folded
 from plainbayes.files.cells.columns import Column, ColumnType
 from plainbayes.files.formats.folder import Documents
 from plainbayes.files.formats.frames import Frame
+from plainbayes.files.formats.grid import are_unnamed
 from plainbayes.files.formats.opening import open_parts
 from plainbayes.files.formats.part import Batches, Notes, Part, reading
 from plainbayes.files.options import ReadArguments, ReadOptions
@@ -262,6 +262,7 @@ def _positions(part: Part, types: Mapping[str, ColumnType | None]) -> list[int]:
             hint = f"It has {len(part.columns):,} columns and seems to have no header (see --header)."
         elif not hint.endswith("?"):
             hint = f"Its columns are {listed(part.columns, 20)}."
+            hint += " If that row is data, say --no-header." * (len(missing) == len(names) and part.schema is None)
         raise InputError(f"{part.name} has no column {listed(missing)}. {hint}")
     return [position for position in found if position is not None]
 
@@ -269,7 +270,7 @@ def _positions(part: Part, types: Mapping[str, ColumnType | None]) -> list[int]:
 def _borrow_names(part: Part, known_columns: Sequence[Sequence[str]]) -> None:
     """Match columns by position where the file, or the one that it has to fit, has no header."""
     for names in known_columns:
-        unnamed = all(re.fullmatch(r"column_\d+", name) for name in names)
+        unnamed = are_unnamed(names)
         by_position = not part.headed or (unnamed and not set(names) & set(part.columns))
         if by_position and len(names) == len(part.columns):
             if part.headed or not unnamed:

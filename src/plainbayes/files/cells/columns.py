@@ -16,6 +16,7 @@ from plainbayes.files.options import ReadOptions
 ColumnType: TypeAlias = Literal["number", "date", "text", "category", "label"]
 
 _NUMBER_START = re.compile(r"\W{0,3}\d")
+_FRACTION = re.compile(r"-?\d*\.\d+")
 _PROSE_BYTES = 60  # stored text that is longer than this on average is left exactly as it is
 
 
@@ -59,7 +60,7 @@ class Column:
         if cells.dtype.is_nested() or cells.dtype in (pl.Object, pl.Duration):
             raise InputError(f"Column {quoted(self._name)} holds {cells.dtype}, not plain values.")
         cells = cells.cast(pl.String)
-        self._reader = self._reader or self._choose_reader(cells)
+        self._reader = self._reader or self._choose_reader(cells, decimal)
         values = (self._reader or self._text).read(cells, decimal, self.settled)
         if values is not None:
             return values
@@ -68,18 +69,21 @@ class Column:
         self._reader = self._text
         return self._text.read(cells, decimal, self.settled)
 
-    def _choose_reader(self, cells: pl.Series) -> CellReader | None:
+    def _choose_reader(self, cells: pl.Series, decimal: str | None) -> CellReader | None:
         """The reader to try, or None while there are only gaps."""
-        for stretch in (cells.head(200), cells):
-            written = stretch.drop_nulls().unique(maintain_order=True).head(200).to_list()
-            values = [value for cell in written if (value := cell.strip(SPACES)) not in self._text.gaps]
-            if find_date(values):
-                return DateReader(self._name, self._options, with_times=False)
-            if any(map(_NUMBER_START.match, values)):
-                return NumberReader(self._name, self._options, whole=True)
-            if len(values) > 1:  # a single word may stand in for gaps among later numbers
-                break
+        values = self._values(cells.head(200))
+        if len(values) < 2:  # a single word may stand in for gaps among later numbers
+            values = self._values(cells.unique(maintain_order=True).head(200))
+        if find_date(values):
+            return DateReader(self._name, self._options, with_times=False)
+        if any(map(_NUMBER_START.match, values)):
+            has_fractions = decimal != "," and any(map(_FRACTION.fullmatch, values))  # saves trying integers
+            return NumberReader(self._name, self._options, whole=not has_fractions)
         return self._text if values else None
+
+    def _values(self, cells: pl.Series) -> list[str]:
+        trimmed = dict.fromkeys(cell.strip(SPACES) for cell in cells.to_list() if cell)
+        return [value for value in trimmed if value not in self._text.gaps]
 
     def _as_stored(self, cells: pl.Series) -> pl.Series | None:
         """The cells of a format that stores types, unless they have to be read as text."""

@@ -25,7 +25,9 @@ _MOST_FORMATS = 6
 
 def find_date(cells: list[str]) -> re.Match[str] | None:
     """The first of the first few cells that has the shape of a date."""
-    return next(filter(None, (shape.fullmatch(cell) for cell in cells[:20] for shape in _SHAPES)), None)
+    return next(
+        filter(None, (shape.fullmatch(cell) for cell in cells[:20] if len(cell) >= 8 for shape in _SHAPES)), None
+    )
 
 
 class DateReader(CellReader):

@@ -14,7 +14,7 @@ from plainbayes.files.formats.decoding import TextFile
 from plainbayes.files.formats.grid import HEAD_ROWS, Grid
 from plainbayes.files.formats.part import Batches, Notes
 from plainbayes.files.formats.quoting import Quoting
-from plainbayes.files.options import ReadOptions, check_cell
+from plainbayes.files.options import ReadOptions, check_cell, is_too_sparse
 
 _HEAD_BYTES = 1 << 17
 _WHOLE_LINES = "\x1f"  # the separator of a file with one column: a character that text does not have
@@ -47,8 +47,11 @@ class Delimited(Grid):
         quoting = Quoting(self._separator, self.width)
         line = self._lines_above + 1
         for data, final, share in self._whole_rows(quoting, skip=self._lines_above):
+            lines = data.count(b"\n")
+            if is_too_sparse(lines * self.width, len(data)):
+                data = self._without_blank_lines(data, notes)
             grid = self._parse(data, quoting, line, notes)
-            line += data.count(b"\n") if b'"' in data else grid.height
+            line += lines
             yield self.data_of(grid, positions, final, notes), share
 
     def _find_separator(self) -> str:
@@ -99,7 +102,7 @@ class Delimited(Grid):
         for (block, share), following in pairwise(chain(self._file.blocks(size), [(b"", 1.0)])):
             final = not following[0]
             waiting.append(block)
-            if not final and sum(map(len, waiting)) < min(len(rest), 16 << 20):
+            if not final and sum(map(len, waiting)) < min(len(rest), 32 << 20):
                 continue  # a long row is looked at again only after it has doubled
             data, waiting = b"".join([rest, *waiting]), []
             if final and not data.endswith(b"\n"):
@@ -135,6 +138,14 @@ class Delimited(Grid):
                 blank = len(re.findall(rb"\n(?=[ \r]*+\n)", b"\n" + data))
                 notes["Rows with too few cells, filled with gaps"] += max(short - blank, 0)
         return grid
+
+    def _without_blank_lines(self, data: bytes, notes: Notes) -> bytes:
+        """Polars fills every short row with gaps, which for a wide table could take any amount of memory."""
+        kept = re.sub(rb'("[^"]*+")|(?<![^\n])[ \r\n]*\n', rb"\1", data)
+        notes["Empty rows skipped"] += data.count(b"\n") - kept.count(b"\n")
+        if is_too_sparse(re.sub(rb'"[^"]*+"', b"", kept).count(b"\n") * self.width, len(kept)):
+            raise InputError(f"Most rows of {self.name} have far fewer cells than its {self.width:,} columns.")
+        return kept
 
     def _too_long(self, line: int, cells: int) -> InputError:
         return InputError(

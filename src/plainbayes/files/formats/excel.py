@@ -1,5 +1,6 @@
 """One sheet of a workbook."""
 
+import re
 import zipfile
 from collections.abc import Collection
 from pathlib import Path
@@ -17,9 +18,9 @@ from plainbayes.files.options import ReadOptions
 class Sheet(Grid):
     def __init__(self, path: Path, name: str, options: ReadOptions, known: Collection[str]) -> None:
         super().__init__(name, path.stat().st_size)
-        if zipfile.is_zipfile(path):
-            _check_archive(path, name)
-        with reading(name, fastexcel.FastExcelError):
+        with reading(name, (fastexcel.FastExcelError, zipfile.BadZipFile, RuntimeError, UnicodeError)):
+            if zipfile.is_zipfile(path):
+                _check_archive(path, name)
             book = fastexcel.read_excel(path.read_bytes())
             sheet = self._choose(book, options.sheet)
             grid = sheet.to_polars()
@@ -57,11 +58,30 @@ def _in_full(shown: pl.Series, numbers: pl.Series) -> pl.Series:
 
 
 def _check_archive(path: Path, name: str) -> None:
+    """The library holds every cell up to the last one used, and ends the process if memory runs out."""
     with zipfile.ZipFile(path) as archive:
         if not {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}.intersection(archive.namelist()):
             raise InputError(f"{name} is a zip archive, not a table. Unpack it first.")
         if sum(member.file_size for member in archive.infolist()) > limits.LARGEST_WORKBOOK:
             raise InputError(
-                f"{name} unpacks to more than {limits.LARGEST_WORKBOOK >> 30} GB, which is the limit for "
-                "a workbook. Save it as CSV."
+                f"{name} unpacks to more than {limits.LARGEST_WORKBOOK >> 30} GB, which is the limit. Save it as CSV."
             )
+        for member in filter(re.compile(r"xl/worksheets/[^/]+\.xml").fullmatch, archive.namelist()):
+            with archive.open(member) as sheet:
+                start = sheet.read(4096)
+                stated = re.findall(rb'<dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"', start)
+                if stated and _area(stated) <= limits.MOST_SHEET_CELLS:
+                    continue
+                # The stated size counts empty cells that only have a format.
+                used = re.findall(rb'<c r="([A-Z]{1,3})(\d{1,9})"[^>/]*+>', start + sheet.read())
+            if used and _area(used) > limits.MOST_SHEET_CELLS:
+                raise InputError(
+                    f"A sheet of {name} spans more than {limits.MOST_SHEET_CELLS:,} cells, which is the limit. "
+                    f"Clear any stray cells, such as {b''.join(used[-1]).decode()}, or save it as CSV."
+                )
+
+
+def _area(cells: list[tuple[bytes, bytes]]) -> int:
+    """The size of the rectangle from A1 that covers cells such as (b"XFD", b"12")."""
+    widths = (sum((letter - 64) * 26**at for at, letter in enumerate(name[::-1])) for name in dict(cells))
+    return max(widths) * max(int(row) for _, row in cells)

@@ -67,7 +67,7 @@ class Grid(Part):
         else:
             self._places = list(range(max((at for at, used in enumerate(uses[: self.width]) if used), default=0) + 1))
         self.columns = []
-        taken, repeats = set(names), Counter[str]()
+        taken, repeats, renamed = set(names), Counter[str](), []
         for position, place in enumerate(self._places):
             name = given = " ".join(names[place].split("\n")) or f"column_{position}"
             repeats[given] += 1
@@ -75,9 +75,11 @@ class Grid(Part):
                 name = f"{given}_{max(repeats[given], 2)}"
                 repeats[given] += name in taken
             if name != given:
-                self.remarks.append(f"Renamed a second column {quoted(given)} to {quoted(name)}")
+                renamed.append(name)
             taken.add(name)
             self.columns.append(name)
+        if renamed:
+            self.remarks.append(f"Renamed the columns that repeat a name to {listed(renamed)}")
         if unused := len(names) - len(self._places):
             self.remarks.append(f"Left out {unused} unnamed, empty or nearly empty columns of {self.name}")
 
@@ -100,6 +102,11 @@ class Grid(Part):
         for place in set(range(grid.width)).difference(self._places):
             notes["Cells left out with the unnamed columns"] += int((~_is_blank(columns[place])).sum())
         return [columns[self._places[position]] for position in positions]
+
+
+def are_unnamed(columns: Collection[str]) -> bool:
+    """Whether these are the names that a file without a header gets."""
+    return all(re.fullmatch(r"column_\d+", name) for name in columns)
 
 
 def _count(row: list[str]) -> int:
@@ -172,7 +179,9 @@ def _is_header(top: list[str], body: list[list[str]], numeric: list[int], known:
         return like_data <= like_names
     if like_data or like_names:
         return like_names >= like_data
-    return not any(numbers) or _counts_up(numbers, [body[0][place] for place in numeric])
+    if not any(numbers):  # no sign either way: a model's files are most likely all alike
+        return not known or not are_unnamed(known)
+    return _counts_up(numbers, [body[0][place] for place in numeric])
 
 
 def _counts_up(cells: list[str], next_cells: list[str]) -> bool:
@@ -202,6 +211,6 @@ def _footer(grid: pl.DataFrame) -> str | None:
     if grid.height < 2 or grid.width < 2:
         return None
     cells = [(place, cell) for place, cell in enumerate(grid.row(-1)) if cell and cell.strip()]
-    place, first = cells[0]
+    place, first = cells[0] if cells else (0, "")
     is_footer = _FOOTER.fullmatch(first.strip()) and not any(_is_word(cell.strip()) for _, cell in cells[1:])
     return first if is_footer and (grid.to_series(place) == first).sum() == 1 else None

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import chain
 
 import polars as pl
@@ -9,7 +10,7 @@ import polars as pl
 from plainbayes.errors import InputError
 from plainbayes.files.formats.decoding import TextFile
 from plainbayes.files.formats.part import Batches, Notes, Part
-from plainbayes.files.options import check_cell, check_width
+from plainbayes.files.options import check_cell, check_width, is_too_sparse
 
 
 class JsonLines(Part):
@@ -19,11 +20,14 @@ class JsonLines(Part):
         super().__init__(file.name, file.size)
         self._file = file
         keys: dict[str, None] = {}
-        line = 1
+        done = 0
         for data, _ in self._whole_lines():  # a key may first appear in the last line
-            keys.update(dict.fromkeys(self._keys(data, line)))
+            keys |= self._keys(data, done)
             check_width(self.name, len(keys))
-            line += data.count(b"\n")
+            lines = data.count(b"\n")
+            if is_too_sparse(lines * len(keys), len(data)):
+                raise InputError(f"The lines of {self.name} have too few keys in common to make a table.")
+            done += lines
         if not keys:
             raise InputError(f"{self.name} is empty.")
         self.columns = list(keys)
@@ -42,17 +46,20 @@ class JsonLines(Part):
             if data and not data.isspace():
                 yield data + b"\n", share
 
-    def _keys(self, data: bytes, first_line: int) -> list[str]:
-        try:
-            return pl.scan_ndjson(data, infer_schema_length=None).collect_schema().names()
-        except pl.exceptions.PolarsError:  # nested values that differ in shape, or a line to be named
-            keys: dict[str, object] = {}
-            for number, line in enumerate(data.split(b"\n"), first_line):
-                try:
-                    keys |= json.loads(line.strip() or b"{}").items()
-                except (ValueError, AttributeError, RecursionError):
-                    raise InputError(
-                        f"Line {number:,} of {self.name} is not a JSON object. "
-                        "JSON Lines has one whole object on each line."
-                    ) from None
-            return list(keys)
+    def _keys(self, data: bytes, lines_above: int) -> dict[str, None]:
+        # Polars is fast, but not with many keys. It fails on nested values that differ, and names no line.
+        if len(self._parse_keys(data.split(b"\n", 500)[:500], lines_above)) < 250:
+            with suppress(pl.exceptions.PolarsError):
+                return dict.fromkeys(pl.scan_ndjson(data, infer_schema_length=None).collect_schema())
+        return self._parse_keys(data.split(b"\n"), lines_above)
+
+    def _parse_keys(self, lines: list[bytes], lines_above: int) -> dict[str, None]:
+        keys: dict[str, None] = {}
+        for number, line in enumerate(lines, lines_above + 1):
+            try:
+                keys |= dict.fromkeys(json.loads(line.strip() or b"{}").keys())
+            except (ValueError, AttributeError, RecursionError):
+                raise InputError(
+                    f"Line {number:,} of {self.name} is not a whole JSON object, which JSON Lines needs on each line."
+                ) from None
+        return keys

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TypeAlias
-from zipfile import BadZipFile
 from zlib import error as ZlibError
 
 import polars as pl
@@ -38,12 +37,14 @@ class Part(ABC):
         """The chosen columns a batch at a time, each batch with the share of the part read so far."""
 
 
+_DAMAGE = (OSError, EOFError, ZlibError, pl.exceptions.PolarsError, pl.exceptions.PanicException)
+
+
 @contextmanager
-def reading(name: str, *damage: type[Exception]) -> Iterator[None]:
+def reading(name: str, damage: tuple[type[BaseException], ...] = _DAMAGE) -> Iterator[None]:
     """Turn a library's complaint about a file into a message that names the file."""
-    polars_errors = (pl.exceptions.PolarsError, pl.exceptions.PanicException)
     try:
         yield
-    except (OSError, EOFError, BadZipFile, ZlibError, *polars_errors, *damage) as error:
+    except damage as error:
         cause = getattr(error, "strerror", None) or str(error).partition("\n")[0][:200]
         raise InputError(f"{name} cannot be read: {ascii(cause)[1:-1].rstrip('.')}.") from error

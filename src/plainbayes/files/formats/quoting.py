@@ -31,14 +31,14 @@ class Quoting:
         # Two lines that each look like a row are more often one row with a comma on its second line.
         if end and self._is_tidy(data[:end], breaks="{0}" if self.separator == b"\t" else "?"):
             return data[:end], data[end:]
-        if not end and not final and len(data) < 1 << 20:  # too little to judge an open quote by
+        may_close_later = not final and len(data) < options.LARGEST_CELL
+        if not end and may_close_later and len(data) < 1 << 20:  # too little to judge an open quote by
             return b"", data
         lines = data[:lines_end]
         if self._has_a_row_on_each_line(lines):
             never_quotes = lines.count(b'"') < lines.count(b"\n")
             return self._requote(lines, "(?!)" if never_quotes else r'[^"\n]'), data[lines_end:]
         if not (end and self._is_tidy(data[:end], breaks="*")):
-            may_close_later = not final and len(data) < options.LARGEST_CELL
             data = self._requote(lines, '[^"]', may_close_later) + data[lines_end:]
             end = _end_of_rows(data)
         return data[:end], data[end:]
@@ -61,13 +61,13 @@ class Quoting:
         return bool(text.str.contains(rf"\A(?:{field}(?:{self._sep}|\r?\n))*\z")[0])
 
     def _has_a_row_on_each_line(self, data: bytes) -> bool:
-        counts = (line.count(self.separator) for line in BytesIO(data) if line.strip())
+        counts = (line.count(self.separator) for line in BytesIO(data.strip(b"\n")))
         return self.width > 1 and all(count == self.width - 1 for count in counts)
 
     def _requote(self, lines: bytes, inside: str, may_close_later: bool = False) -> bytes:
         """Quote properly each field that has a quote. `inside` matches what a quoted field may hold."""
         sep = self._sep
-        body, close = f'(?:(?:{inside})++|"")*+', f'"(?:(?!{sep}) )*+(?=[{sep}\\n])'
+        body, close = f'(?:{inside}++|"")*+', f'"(?:(?!{sep}) )*+(?=[{sep}\\n])'
         pattern = (
             f"(?<![^{sep}\\n])(?:"
             f'(?:(?!{sep}) )*+"(?:(?P<quoted>{body}){close}'
