@@ -4,7 +4,7 @@ import io
 import os
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Literal
@@ -13,8 +13,9 @@ import matplotlib as mpl
 from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
 from matplotlib.ticker import PercentFormatter
+from rich.cells import cell_len, set_cell_size
 
-from plainbayes.display import printable, shortened
+from plainbayes.display import printable
 from plainbayes.errors import InputError, listed
 from plainbayes.files.atomic import replacing
 
@@ -62,7 +63,12 @@ def chart(width: float, height: float, layout: Literal["constrained"] | None = "
 def named(value: object, most: int = 26) -> str:
     """A user's text, fit to be a label of about `most` Latin letters."""
     text = printable(value)
-    return shortened(text, most if max(text, default="") < "\u2e80" else 2 * most // 3)
+    return text if cell_len(text) <= most else set_cell_size(text, most - 1).rstrip() + "…"
+
+
+def inches_for(labels: Iterable[str]) -> float:
+    """About the width of the longest."""
+    return 0.085 * max(map(cell_len, labels))
 
 
 def in_percent(*axes: Any) -> None:

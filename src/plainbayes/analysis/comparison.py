@@ -17,7 +17,7 @@ from plainbayes.analysis.giveaways import Giveaway, find_giveaways
 from plainbayes.analysis.rivals import Rival, make_rivals, plain_frame
 from plainbayes.analysis.scores import Scores, is_clear_lead
 from plainbayes.analysis.tally import Tally
-from plainbayes.analysis.validation import Trial, cross_validated, run_folds
+from plainbayes.analysis.trials import Trial, cross_validated, run_folds
 from plainbayes.display import Block, Caution, Grid, Result, decimal, percent
 from plainbayes.errors import InputError, quoted, suggestion
 from plainbayes.estimators.naive_bayes import NaiveBayes
@@ -56,6 +56,7 @@ class Entry(Evaluation):
         self.name, self.title, self.ours = name, TITLES[name], name in OURS
         accuracies = [data.share(fold.held_out, trial.right) for fold, trial in zip(folds, trials, strict=True)]
         self.accuracy_spread = float(np.nanstd(accuracies))
+        self.repeats = tally.repeats
         self.fit_seconds = median(trial.fit_seconds for trial in trials)
         self.predict_seconds = median(trial.predict_seconds for trial in trials)
         weights = 1.0 if data.weights is None else data.weights[np.concatenate([fold.held_out for fold in folds])]
@@ -102,7 +103,7 @@ class Comparison(Result):
             verdict = f"{lead} wins: {scores}."
             if math.isclose(best.accuracy, other.accuracy):
                 verdict = f"{lead} ties with {against}, at {percent(best.accuracy)}."
-            elif not is_clear_lead(difference.sum(), np.square(difference).sum()):
+            elif not is_clear_lead(difference.sum(), best.repeats * np.square(difference).sum()):
                 verdict += " A gap so small could be chance."
         surest = min(self.models.values(), key=lambda entry: np.nan_to_num(entry.log_loss, nan=np.inf))
         if not math.isnan(surest.log_loss):

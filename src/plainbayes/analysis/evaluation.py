@@ -43,15 +43,19 @@ class Evaluation(Scores):
         earlier: Mapping[str, Tally] = {},
         giveaways: Sequence[Giveaway] = (),
         fitted_elsewhere: bool = False,
+        n_given: int | None = None,
     ) -> None:
-        """`rule` is the model's own threshold, and `earlier` holds the training and validation parts of a split."""
+        """`rule` is the model's own threshold, and `earlier` holds the training and validation parts of a split.
+
+        `n_given` is the length of the user's X, if the scored rows are among its rows.
+        """
         tally.require_rows()
         origin = "saved in the model"
         if goal.is_set:
             rule = goal.rule(earlier.get("validation", tally))
             origin = f"chosen for {goal} on {'the validation' if 'validation' in earlier else 'these'} rows"
         super().__init__(tally, rule)
-        self.how, self.giveaways = how, list(giveaways)
+        self.how, self.giveaways, self.n_given = how, list(giveaways), n_given
         self.training, self.validation = (
             Scores(earlier[part], rule) if part in earlier else None for part in ("training", "validation")
         )
@@ -68,7 +72,10 @@ class Evaluation(Scores):
     def suspects(self) -> list[Suspect]:
         """Up to 1,000 rows that may be mislabelled, the likeliest first."""
         mistakes = zip(*(column.tolist() for column in self._tally.mistakes or ()), strict=True)
-        return [Suspect(row, self.classes[own], self.classes[other], p) for row, own, other, p in mistakes]
+        suspects: dict[int, Suspect] = {}
+        for row, own, other, probability in mistakes:
+            suspects.setdefault(row, Suspect(row, self.classes[own], self.classes[other], probability))
+        return list(suspects.values())
 
     def _doubts_of_rows(self) -> Iterator[str]:
         n_known = len(self._tally.classes)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from plainbayes.analysis.charts import BLUE, COLOURS, INK, Chart, chart, in_percent, named
+from plainbayes.analysis.charts import BLUE, COLOURS, INK, Chart, chart, in_percent, inches_for, named
 from plainbayes.display import percent
 from plainbayes.errors import InputError, quoted, suggestion
 from plainbayes.model.core import Model
@@ -20,11 +20,12 @@ _WORDS = 8  # for each class
 def plot_columns(model: Any) -> Chart:
     """The columns that tell most about the class, each taken alone. `model` is fitted, or is its `explain()`."""
     columns = explained(model).columns.head(_MOST_BARS)
+    columns = columns.head(max(int((columns["importance"] >= 0.0005).sum()), 1))
     with chart(6.5, 0.7 + 0.26 * len(columns)) as figure:
         axes = figure.subplots()
         bars = _bars(axes, columns["column"], columns["importance"], BLUE)
         axes.bar_label(bars, [percent(share) for share in columns["importance"]], padding=3)
-        axes.set(xlabel="Share of the doubt that the column removes on its own", xticks=[])
+        axes.set(xlabel="How much of the answer the column tells on its own", xticks=[])
         axes.margins(x=0.12)
     return figure
 
@@ -42,7 +43,8 @@ def plot_evidence(model: Any, column: str, *, target: str | None = None, fewest_
     height = above + bars + below
     # Fixed margins line the charts of a page up, and are drawn in half the time.
     with chart(4.5, height, layout=None) as figure:
-        axes = figure.add_axes((0.42, below / height, 0.53, bars / height))
+        left = (0.2 + inches_for(map(named, names))) / 4.5
+        axes = figure.add_axes((left, below / height, 0.95 - left, bars / height))
         figure.text(0.01, 1 - 0.05 / height, named(column, 44), va="top", weight="bold", size=10.5)
         if is_stacked:
             _every_class(axes, names, chances, classes)
@@ -105,7 +107,7 @@ def plot_words(model: Any, column: str | None = None) -> Chart:
     panels = [own for own in words.partition_by("class") if own["class"][0] in commonest.to_list()]
     across = min(len(panels), 3 if len(panels) in (3, 5, 6, 9) else 4)
     down = -(-len(panels) // across)
-    with chart(min(9, 3.2 * across), 2.15 * down) as figure:
+    with chart(min(9, 3.2 * across), 2.3 * down) as figure:
         for place, own in enumerate(panels):
             axes, best = figure.add_subplot(down, across, place + 1), own.head(_WORDS).sort("evidence", descending=True)
             lengths = best["evidence"].to_numpy()
@@ -113,7 +115,7 @@ def plot_words(model: Any, column: str | None = None) -> Chart:
             bars = _bars(axes, [""] * len(best), np.minimum(lengths / longest, 1), "#c9dcee")
             for bar, word in zip(bars, best["word"], strict=True):
                 axes.text(0.02, bar.get_center()[1], named(word, 24), va="center")
-            axes.set(title=named(own["class"][0], 22), xlim=(0, 1.08), ylim=(_WORDS - 0.5, -0.5))
+            axes.set(title=named(own["class"][0], 22), xlim=(0, 1.08), ylim=(_WORDS + 0.3, -0.5))
             axes.set_axis_off()
     return figure
 
@@ -129,7 +131,7 @@ def explained(model: Any) -> ModelExplanation:
 
 def _bars(axes: Any, names: Any, lengths: Any, colour: Any, **style: Any) -> Any:
     bars = axes.barh(range(len(names)), lengths, 0.76, color=colour, **style)
-    axes.set_yticks(range(len(names)), [named(name, 25) for name in names])
+    axes.set_yticks(range(len(names)), list(map(named, names)))
     axes.set_ylim(len(names) - 0.5, -0.5)
     axes.tick_params(axis="y", length=0)
     axes.spines["bottom"].set_visible(False)

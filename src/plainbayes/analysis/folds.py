@@ -102,7 +102,12 @@ def make_folds(data: Dataset, cv: Any, seed: int | None, groups: Array) -> list[
             cv = list(cv.split(data.X, data.labels.codes, groups))
     if isinstance(cv, Iterable) and not isinstance(cv, str):
         each = np.arange(data.n_rows)
-        return [Fold(each[training], each[held_out]) for training, held_out in cv]
+        given = [Fold(each[training], each[held_out]) for training, held_out in cv]
+        if not given or not all(len(rows) for fold in given for rows in fold):
+            raise InputError("cv gives no fold, or one with no training or no held-out rows.")
+        if any(np.isin(fold.held_out, fold.training).any() for fold in given):
+            raise InputError("cv holds out rows that are also among its training rows, which would flatter the model.")
+        return given
     if not isinstance(cv, Integral) or int(cv) < 2:
         raise InputError(f"cv must be a number of folds, 2 or more, or a scikit-learn splitter. Got {quoted(cv)}.")
     leaders = _leaders(groups, 2)

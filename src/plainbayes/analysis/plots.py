@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from matplotlib.ticker import FuncFormatter, NullFormatter
 
-from plainbayes.analysis.charts import BLUE, COLOURS, GREY, INK, ORANGE, Chart, chart, in_percent, named
+from plainbayes.analysis.charts import BLUE, COLOURS, GREY, INK, ORANGE, Chart, chart, in_percent, inches_for, named
 from plainbayes.analysis.scores import Scores
 from plainbayes.display import amount, percent
 from plainbayes.errors import InputError
@@ -27,7 +27,7 @@ def confusion_chart(scores: Scores) -> Chart:
     shown = np.sort(np.argsort(-totals, kind="stable")[:MOST_IN_CHART])
     counts, names = scores.confusion[np.ix_(shown, shown)], [named(scores.classes[place], 24) for place in shown]
     shares = counts / np.where(totals > 0, totals, 1)[shown, None]
-    side, longest = min(1.4 + 0.45 * len(shown), 7.5), 0.08 * max(len(name.encode("gb18030")) for name in names)
+    side, longest = min(1.4 + 0.45 * len(shown), 7.5), inches_for(names)
     slanted = longest > 1.1 * side / len(shown)
     with chart(1.1 * side + longest + 0.5, side + 0.6 + slanted * 0.7 * longest) as figure:
         axes, middles = figure.subplots(), np.arange(len(shown)) + 0.5

@@ -7,7 +7,6 @@ from importlib.metadata import version
 from importlib.resources import files
 from typing import Any
 
-import numpy as np
 from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup
 
@@ -15,13 +14,12 @@ from plainbayes.analysis import plots
 from plainbayes.analysis.charts import inline_svg, write_whole
 from plainbayes.analysis.evaluation import Evaluation
 from plainbayes.analysis.evidence_plots import chances_by_value, explained, plot_columns, plot_evidence, plot_words
-from plainbayes.analysis.giveaways import typed_columns
+from plainbayes.analysis.report_data import FEWEST_ROWS, column_summary, suspect_rows
 from plainbayes.display import Block, Caution, Grid, as_html, decimal, percent, printable, shortened
 from plainbayes.errors import InputError
 from plainbayes.model.explaining import ModelExplanation
 
-_FEWEST_ROWS = 5  # with a value, for it to be shown: a rarer one could point to a person
-_MOST_COLUMNS, _MOST_TEXTS, _MOST_SUSPECTS = 60, 3, 20
+_MOST_COLUMNS, _MOST_TEXTS = 60, 3
 
 
 def write_report(
@@ -34,7 +32,7 @@ def write_report(
     target: str | None = None,
     reading: Sequence[str] = (),
     command: str | None = None,
-    show_rows: bool = False,
+    show_rows: bool | Block = False,
 ) -> None:
     """Write the verdict, the scores and the evidence as one HTML file that needs no network.
 
@@ -43,9 +41,9 @@ def write_report(
     path : str or path
         An existing file is replaced whole or not at all.
     evaluation : the result of `evaluate`
-    model : a fitted plainbayes model or its `explain()`, optional
+    model : a fitted plainbayes model, or its `explain()`, optional
         Adds the evidence of its columns and words.
-    X, y : the rows that were scored, optional
+    X, y : as `evaluate` was given them, optional
         Add a summary of the columns.
     target : str, optional
         The name of what is predicted. By default, y's name.
@@ -53,12 +51,16 @@ def write_report(
         Lines on where the data came from and how it was read.
     command : str, optional
         The command or code that makes the report again.
-    show_rows : bool, default=False
-        List the rows of X that are most likely to be mislabelled. Otherwise the page holds no individual row.
+    show_rows : bool or table, default=False
+        List the rows of X that are most likely to be mislabelled, or show this table of them. Otherwise the page
+        holds no individual row.
     """
     if not isinstance(evaluation, Evaluation):
         raise InputError("write_report takes the path and then the result of plainbayes.evaluate.")
     target = target or getattr(y, "name", None)
+    schema = getattr(getattr(model, "model_", model), "schema", None)
+    if show_rows is True:
+        show_rows = suspect_rows(evaluation, X)
     has_chart = evaluation.confusion is not None and len(evaluation.classes) <= plots.MOST_IN_CHART
     contents = {
         "title": "How well the model predicts" + (f" “{shortened(target, 60)}”" if target else ""),
@@ -72,9 +74,9 @@ def write_report(
         "calibration_chart": evaluation.calibration and plots.calibration_chart(evaluation),
         "calibration": _calibration(evaluation),
         "roc_chart": not math.isnan(evaluation.auc) and plots.roc_chart(evaluation),
-        "suspects": [_suspects(evaluation, X)] if show_rows and evaluation.suspects else [],
+        "suspects": [show_rows] if show_rows else [],
         "reading": reading,
-        "data_tables": [],
+        "data_tables": [] if X is None else list(column_summary(X, schema)),
         "command": command,
         "version": version("plainbayes"),
         **_evidence(None if model is None else explained(model), target),
@@ -156,34 +158,19 @@ def _calibration(scores: Evaluation) -> str:
 
 
 def _evidence(explanation: ModelExplanation | None, target: str | None) -> dict[str, Any]:
-    charts: dict[str, Any] = {"columns_chart": None, "value_charts": [], "word_charts": [], "fewest_rows": _FEWEST_ROWS}
+    charts: dict[str, Any] = {"columns_chart": None, "value_charts": [], "word_charts": [], "fewest_rows": FEWEST_ROWS}
     if explanation is None or len(explanation.priors) < 2:
         return charts
     columns, charts["has_curves"] = explanation.columns, len(explanation.curves) > 0
     if len(columns) > 1 and columns["importance"][0] > 0:
         charts["columns_chart"] = plot_columns(explanation)
     for name in columns["column"].head(_MOST_COLUMNS):
-        if len(chances_by_value(explanation, name, _FEWEST_ROWS)[0]) > 1:
+        if len(chances_by_value(explanation, name, FEWEST_ROWS)[0]) > 1:
             charts["value_charts"].append(
-                (name, plot_evidence(explanation, name, target=target, fewest_rows=_FEWEST_ROWS))
+                (name, plot_evidence(explanation, name, target=target, fewest_rows=FEWEST_ROWS))
             )
     texts = [name for name in columns.filter(kind="text")["column"] if name in explanation.words["column"]]
     charts["word_charts"] = [(name * (len(columns) > 1), plot_words(explanation, name)) for name in texts[:_MOST_TEXTS]]
     if not texts and len(explanation.words) and not charts["value_charts"]:  # counts that were made elsewhere
         charts["word_charts"] = [("", plot_words(explanation))]
     return charts
-
-
-def _suspects(scores: Evaluation, X: Any) -> Grid:
-    grid = scores.suspect_table(_MOST_SUSPECTS)
-    header, rows = list(grid.header), [list(row) for row in grid.rows]
-    places = np.array([suspect.row for suspect in scores.suspects[:_MOST_SUSPECTS]])
-    typed = None if X is None else typed_columns(X)
-    if typed and places.max() < typed[0].shape[0]:
-        table = typed[0].take(places)
-        for name in table.names[:4]:
-            codes, cells = table.column(name).named
-            header.append(shortened(name))
-            for row, code in zip(rows, codes.tolist(), strict=True):
-                row.append(shortened(cells[code] or "", 240 // len(table.names[:4])))
-    return Grid("", header, rows)

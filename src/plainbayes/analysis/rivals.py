@@ -37,12 +37,11 @@ class Rival(NamedTuple):
 
 def plain_frame(table: Table, kinds: dict[str, str]) -> pl.DataFrame:
     """The columns that our models use, as numbers, category codes and strings."""
-    dates = frozenset(name for name, kind in kinds.items() if kind == DATE)
     columns: dict[str, Any] = {}
     for place, (name, kind) in enumerate(kinds.items()):
         column = table.column(name)
         if kind in (NUMBER, DATE):
-            values: Any = column.numbers(name in dates).astype(np.float64)
+            values: Any = column.numbers(kind == DATE).astype(np.float64)
         else:
             codes, found = column.named
             cells = pl.Series(found, dtype=pl.String).fill_null("")
@@ -54,27 +53,20 @@ def plain_frame(table: Table, kinds: dict[str, str]) -> pl.DataFrame:
 def make_rivals(kinds: list[str], fewest_of_a_class: float, n_rows: int) -> dict[str, Rival]:
     """For a `plain_frame` whose columns are of these kinds, and training folds of at least these sizes."""
 
-    def prepared(classifier: Any, boosted: bool = False) -> Any:
-        def columns(*wanted: str) -> list[str]:
-            return [f"x{place}" for place, kind in enumerate(kinds) if kind in wanted]
+    def columns(*wanted: str) -> list[str]:
+        return [f"x{place}" for place, kind in enumerate(kinds) if kind in wanted]
 
+    def prepared(classifier: Any, dense: bool = False) -> Any:
         filled = make_pipeline(SimpleImputer(add_indicator=True, keep_empty_features=True), StandardScaler())
         one_hot = OneHotEncoder(handle_unknown="infrequent_if_exist", max_categories=_MOST_CATEGORIES)
-        # Boosting takes gaps as they are, and no sparse matrix.
-        words = make_pipeline(
-            Words(), TfidfTransformer(sublinear_tf=True), *[SelectKBest(chi2, k=_MOST_DENSE_TERMS)] * boosted
-        )
-        steps = [
-            ("numbers", "passthrough" if boosted else filled, columns(NUMBER, DATE)),
-            ("categories", one_hot, columns(CATEGORY)),
-            *((name, words, name) for name in columns(TEXT)),
-        ]
-        return make_pipeline(
-            ColumnTransformer(steps, sparse_threshold=0 if boosted else 0.1 + 0.9 * has_text), classifier
-        )
+        fewer = SelectKBest(chi2, k=_MOST_DENSE_TERMS) if dense else "passthrough"
+        words = make_pipeline(Words(), TfidfTransformer(sublinear_tf=True), fewer)
+        texts = [(name, words, name) for name in columns(TEXT)]
+        steps = [("numbers", filled, columns(NUMBER, DATE)), ("categories", one_hot, columns(CATEGORY)), *texts]
+        sparse_below = 0 if dense else 1 if TEXT in kinds else 0.1  # share of filled cells
+        return make_pipeline(ColumnTransformer(steps, sparse_threshold=sparse_below), classifier)
 
-    has_text = TEXT in kinds
-    strength = 10 if has_text else 1  # TF-IDF's features are small, so the default penalty is too strong for them
+    strength = 10 if TEXT in kinds else 1  # TF-IDF's features are small, so the default penalty is too strong for them
     svm = SVC(C=strength)
     if fewest_of_a_class >= _CALIBRATION_FOLDS:  # otherwise it gives no probabilities
         svm = CalibratedClassifierCV(svm, cv=_CALIBRATION_FOLDS, ensemble=False)
@@ -84,7 +76,7 @@ def make_rivals(kinds: list[str], fewest_of_a_class: float, n_rows: int) -> dict
         "logistic": Rival(prepared(LogisticRegression(C=strength, max_iter=1000))),
         "tree": Rival(prepared(DecisionTreeClassifier(random_state=0))),
         "forest": Rival(prepared(RandomForestClassifier(random_state=0, n_jobs=thread_count()))),
-        "boosting": Rival(prepared(boosting, boosted=True)),
+        "boosting": Rival(prepared(boosting, dense=True)),
         "svm": Rival(prepared(svm), growth=2),
     }
 

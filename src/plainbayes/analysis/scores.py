@@ -117,11 +117,12 @@ class Scores(Result):
             pairs = count_pairs({}, kept.actual, decided, kept.weights)
         self._pairs = pairs
 
-        actual, predicted, correct = np.zeros((3, len(self.classes), 2))
+        actual, predicted, correct = sums_by_class = np.zeros((3, len(self.classes), 2))
         for (row, column), sums in pairs.items():
             actual[row] += sums
             predicted[column] += sums
             correct[row] += sums * (row == column)
+        sums_by_class[..., 1] *= tally.repeats
         self.per_class = list(map(_class_scores, self.classes, actual, predicted, correct[:, 0]))
         met = [(c.precision, c.recall, c.f1) for c in self.per_class if c.rows or c.predicted]
         self.macro_precision, self.macro_recall, self.macro_f1 = np.nan_to_num(met).mean(axis=0).tolist()

@@ -10,7 +10,7 @@ import numpy as np
 
 from plainbayes.analysis.folds import Dataset, Fold, find_groups, make_folds
 from plainbayes.analysis.resmoothing import is_smoothed, predictions
-from plainbayes.analysis.validation import cross_validated, final_step, fit_copy, transformed
+from plainbayes.analysis.trials import cross_validated, final_step, fit_copy, in_parts, transformed
 from plainbayes.display import Block, Caution, Grid, Result, percent
 from plainbayes.errors import DataNote, InputError
 from plainbayes.estimators.base import Classifier
@@ -142,7 +142,8 @@ def _subtracted(whole: Model, data: Dataset, fold: Fold) -> tuple[Model, Any] | 
 
 
 def _refitted(model: Any, data: Dataset, fold: Fold) -> tuple[Model, Any]:
-    fitted = fit_copy(model, data.take(fold.training))
-    core, features = final_step(fitted)[1].model_, transformed(fitted, data.X)
-    core.probabilities(features)  # refuses unsound cells, which counting has not met in the held-out rows
+    with in_parts(model, data):
+        fitted = fit_copy(model, data.take(fold.training))
+        core, features = final_step(fitted)[1].model_, transformed(fitted, data.X)
+        core.probabilities(features)  # refuses unsound cells, which counting has not met in the held-out rows
     return core, features

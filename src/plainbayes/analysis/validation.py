@@ -1,26 +1,28 @@
 """Scoring any classifier on rows that played no part in fitting it."""
 
-import warnings
-from collections.abc import Iterator, Sequence
-from time import perf_counter
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
-from sklearn.base import clone
-from sklearn.pipeline import Pipeline
-from sklearn.utils.validation import check_is_fitted, has_fit_parameter
+from sklearn.utils.validation import check_is_fitted
 
 from plainbayes.analysis.evaluation import Evaluation
-from plainbayes.analysis.folds import Dataset, Fold, find_groups, make_folds, make_split
+from plainbayes.analysis.folds import Dataset, find_groups, make_folds, make_split
 from plainbayes.analysis.giveaways import giveaways_for
-from plainbayes.analysis.tally import Answers, Tally
+from plainbayes.analysis.tally import Tally
 from plainbayes.analysis.threshold import Goal
-from plainbayes.errors import DataNote, InputError, note
-from plainbayes.estimators.base import Classifier
-from plainbayes.model.core import Model
-from plainbayes.model.inputs.distinct import distinct
+from plainbayes.analysis.trials import (
+    ask,
+    core_of,
+    cross_validated,
+    fit_copy,
+    in_parts,
+    note_unreadable_cells,
+    run_folds,
+)
+from plainbayes.errors import InputError, note
 from plainbayes.model.inputs.labels import places_in
-from plainbayes.records import Array
+from plainbayes.model.tables.schema import TableSchema
 
 
 def evaluate(
@@ -75,7 +77,7 @@ def evaluate(
         raise InputError("The first argument must be a classifier, such as plainbayes.NaiveBayes().")
     if (split is not None) + (test is not None) + (not refit) > 1:
         raise InputError("Choose one of split, test and refit=False: each says where the held-out rows come from.")
-    data, goal, core = Dataset.of(X, y, sample_weight), Goal(precision, recall, label), _core(model)
+    data, goal, core = Dataset.of(X, y, sample_weight), Goal(precision, recall, label), core_of(model)
     rule = core.threshold if core else None
     if not refit:
         check_is_fitted(model)
@@ -84,7 +86,7 @@ def evaluate(
         tally = Tally(classes, core.class_count if core else np.append(data.labels.totals, 0)[places])
         goal.check(classes)
         tally.add(data.labels, ask(model, data.X))
-        return Evaluation(tally, "test rows", goal=goal, rule=rule, fitted_elsewhere=bool(core))
+        return Evaluation(tally, "test rows", goal=goal, rule=rule, fitted_elsewhere=bool(core), n_given=data.n_rows)
 
     if core and not np.isclose(core.class_count.sum(), data.labels.totals.sum()):
         note("Fresh copies of the model were fitted to these rows. To score it as it is, pass refit=False")
@@ -100,96 +102,24 @@ def evaluate(
     elif split is not None:
         parts = make_split(data, split, seed, find_groups(data, groups, model))
         training = data.take(parts[0])
-        fitted, how = fit_copy(model, training), "test rows, held out of the data"
-        *tallies, tally = [_tallied(fitted, training, data.take(rows), rows) for rows in parts]
+        with in_parts(model, data):
+            fitted, how = fit_copy(model, training), "test rows, set aside beforehand"
+            *tallies, tally = [_tallied(fitted, training, data.take(rows), rows) for rows in parts]
         earlier = dict(zip(("training", "validation"), tallies, strict=False))
     else:
         folds = make_folds(data, cv, seed, find_groups(data, groups, model))
         tally, how = Tally(data.labels.classes, data.labels.totals), cross_validated(folds)
         for trial in run_folds(model, data, folds, tally):
             fitted = trial.fitted
-    core = _core(fitted)
+    core = core_of(fitted)
+    if test is None and core and isinstance(core.schema, TableSchema):
+        note_unreadable_cells(core.schema.accept(data.X), core.schema.kinds)
     giveaways = giveaways_for(core.schema if core else None, data.X, data.labels)
-    return Evaluation(tally, how, goal=goal, rule=rule, earlier=earlier, giveaways=giveaways)
-
-
-def cross_validated(folds: list[Fold]) -> str:
-    return f"held-out rows, by {len(folds)}-fold cross-validation"
-
-
-class Trial(NamedTuple):
-    """How one fold went."""
-
-    fitted: Any
-    right: Array  # for each held-out row
-    fit_seconds: float
-    predict_seconds: float
-
-
-def run_folds(model: Any, data: Dataset, folds: list[Fold], tally: Tally) -> Iterator[Trial]:
-    """Fit a copy for each fold, and add its answers for the held-out rows to the tally."""
-    for fold in folds:
-        training, held_out = data.take(fold.training), data.take(fold.held_out)
-        # A category or word that only one fold has is no news about the data.
-        with warnings.catch_warnings(action="ignore", category=DataNote):
-            start = perf_counter()
-            fitted = fit_copy(model, training)
-            middle = perf_counter()
-            answers = ask(fitted, held_out.X)
-            end = perf_counter()
-        tally.add(held_out.labels, answers, fold.held_out)
-        right = places_in(data.labels.classes, answers.classes).take(answers.predicted) == held_out.labels.codes
-        yield Trial(fitted, right, middle - start, end - middle)
-
-
-def fit_copy(model: Any, data: Dataset) -> Any:
-    copy = clone(model)
-    if isinstance(copy, Classifier) and not data.labels.totals.all():  # priors that name a rare class stay valid
-        return copy.partial_fit(data.X, data.y, data.labels.classes, data.weights)
-    if data.weights is None:
-        return copy.fit(data.X, data.y)
-    route, last = final_step(copy)
-    if not has_fit_parameter(last, "sample_weight"):
-        raise InputError(f"{type(last).__name__} takes no weights.")
-    return copy.fit(data.X, data.y, **{f"{route}sample_weight": data.weights})
-
-
-def ask(fitted: Any, X: Any) -> Answers:
-    if core := _core(fitted):
-        return Answers.of(core, X)
-    if isinstance(fitted, Pipeline):  # so that X is transformed once
-        return ask(final_step(fitted)[1], transformed(fitted, X))
-    if not hasattr(fitted, "classes_"):
-        raise InputError(f"{type(fitted).__name__} is no classifier: it has no classes_.")
-    classes = np.asarray(fitted.classes_)
-    codes, predicted = distinct(np.asarray(fitted.predict(X)))
-    probabilities = fitted.predict_proba(X) if hasattr(fitted, "predict_proba") else None
-    return Answers(classes, places_in(classes, predicted).take(codes), probabilities)
-
-
-def final_step(model: Any) -> tuple[str, Any]:
-    """The classifier at the end of any pipelines, after the prefix of its parameters."""
-    route = ""
-    while isinstance(model, Pipeline):
-        name, model = model.steps[-1]
-        route += f"{name}__"
-    return route, model
-
-
-def transformed(model: Any, X: Any) -> Any:
-    """X as it reaches the final step."""
-    while isinstance(model, Pipeline):
-        for _, step in model.steps[:-1]:
-            X = X if step in (None, "passthrough") else step.transform(X)
-        model = model[-1]
-    return X
+    n_given = data.n_rows if test is None else None
+    return Evaluation(tally, how, goal=goal, rule=rule, earlier=earlier, giveaways=giveaways, n_given=n_given)
 
 
 def _tallied(fitted: Any, training: Dataset, scored: Dataset, rows: Any = None) -> Tally:
     tally = Tally(training.labels.classes, training.labels.totals)
     tally.add(scored.labels, ask(fitted, scored.X), rows)
     return tally
-
-
-def _core(model: Any) -> Model | None:
-    return model._model if isinstance(model, Classifier) else None

@@ -1,0 +1,124 @@
+"""Fitting copies of any classifier or pipeline to parts of the rows, and asking them about the others."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from time import perf_counter
+from typing import Any, NamedTuple
+
+import numpy as np
+from sklearn.base import clone
+from sklearn.pipeline import Pipeline
+from sklearn.utils.validation import has_fit_parameter
+
+from plainbayes.analysis.folds import Dataset, Fold
+from plainbayes.analysis.tally import Answers, Tally
+from plainbayes.errors import DataNote, InputError
+from plainbayes.estimators.base import Classifier
+from plainbayes.model.core import Model
+from plainbayes.model.inputs.distinct import distinct
+from plainbayes.model.inputs.labels import places_in
+from plainbayes.model.tables.kinds import DATE, NUMBER
+from plainbayes.model.tables.table import Table
+from plainbayes.records import Array
+
+
+@contextmanager
+def in_parts(model: Any, data: Dataset) -> Iterator[None]:
+    """For work on some of the rows, whose notes and errors would speak of rows that the user never gave.
+
+    A category or word that only one part has is no news, and an error must number its row among all the rows.
+    """
+    with warnings.catch_warnings(action="ignore", category=DataNote):
+        try:
+            yield
+        except InputError:
+            try:
+                fit_copy(model, data)
+            except InputError as error:
+                raise error from None
+            raise
+
+
+def note_unreadable_cells(table: Table, kinds: dict[str, str]) -> None:
+    """Once, for all the rows: `in_parts` has kept these notes back."""
+    for name, kind in kinds.items():
+        if kind in (NUMBER, DATE):
+            table.column(name).numbers(kind == DATE)
+
+
+def cross_validated(folds: list[Fold]) -> str:
+    return f"held-out rows, by {len(folds)}-fold cross-validation"
+
+
+class Trial(NamedTuple):
+    """How one fold went."""
+
+    fitted: Any
+    right: Array  # for each held-out row
+    fit_seconds: float
+    predict_seconds: float
+
+
+def run_folds(model: Any, data: Dataset, folds: list[Fold], tally: Tally) -> Iterator[Trial]:
+    """Fit a copy for each fold, and add its answers for the held-out rows to the tally."""
+    uses = np.bincount(np.concatenate([fold.held_out for fold in folds]))
+    tally.repeats = float(np.square(uses).sum() / uses.sum())
+    for fold in folds:
+        training, held_out = data.take(fold.training), data.take(fold.held_out)
+        with in_parts(model, data):
+            start = perf_counter()
+            fitted = fit_copy(model, training)
+            middle = perf_counter()
+            answers = ask(fitted, held_out.X)
+            end = perf_counter()
+        tally.add(held_out.labels, answers, fold.held_out)
+        right = places_in(data.labels.classes, answers.classes).take(answers.predicted) == held_out.labels.codes
+        yield Trial(fitted, right, middle - start, end - middle)
+
+
+def fit_copy(model: Any, data: Dataset) -> Any:
+    copy = clone(model)
+    if isinstance(copy, Classifier) and not data.labels.totals.all():  # priors that name a rare class stay valid
+        return copy.partial_fit(data.X, data.y, data.labels.classes, data.weights)
+    if data.weights is None:
+        return copy.fit(data.X, data.y)
+    route, last = final_step(copy)
+    if not has_fit_parameter(last, "sample_weight"):
+        raise InputError(f"{type(last).__name__} takes no weights.")
+    return copy.fit(data.X, data.y, **{f"{route}sample_weight": data.weights})
+
+
+def ask(fitted: Any, X: Any) -> Answers:
+    if core := core_of(fitted):
+        return Answers.of(core, X)
+    if isinstance(fitted, Pipeline):  # so that X is transformed once
+        return ask(final_step(fitted)[1], transformed(fitted, X))
+    if not hasattr(fitted, "classes_"):
+        raise InputError(f"{type(fitted).__name__} is no classifier: it has no classes_.")
+    classes = np.asarray(fitted.classes_)
+    codes, predicted = distinct(np.asarray(fitted.predict(X)))
+    probabilities = fitted.predict_proba(X) if hasattr(fitted, "predict_proba") else None
+    return Answers(classes, places_in(classes, predicted).take(codes), probabilities)
+
+
+def final_step(model: Any) -> tuple[str, Any]:
+    """The classifier at the end of any pipelines, after the prefix of its parameters."""
+    route = ""
+    while isinstance(model, Pipeline):
+        name, model = model.steps[-1]
+        route += f"{name}__"
+    return route, model
+
+
+def transformed(model: Any, X: Any) -> Any:
+    """X as it reaches the final step."""
+    while isinstance(model, Pipeline):
+        for _, step in model.steps[:-1]:
+            X = X if step in (None, "passthrough") else step.transform(X)
+        model = model[-1]
+    return X
+
+
+def core_of(model: Any) -> Model | None:
+    return model._model if isinstance(model, Classifier) else None
