@@ -3,6 +3,7 @@
 Commands import their libraries inside `run`, so that --help is instant and none pays for another's.
 """
 
+import gc
 import os
 import signal
 import sys
@@ -20,7 +21,11 @@ def main() -> None:
     """Run as a process of its own."""
     # As an exception, so that temporary files are removed.
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
-    sys.exit(run(sys.argv[1:]))
+    # The libraries make a million lasting objects as they load, which the collector would search again and again.
+    gc.set_threshold(200_000)
+    status = run(sys.argv[1:])
+    gc.freeze()
+    sys.exit(status)
 
 
 def run(words: Sequence[str]) -> int:

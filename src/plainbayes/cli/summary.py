@@ -117,7 +117,7 @@ def show_study(
     """Draw any plot, then print."""
     blocks = [Grid("", [], training_lines(data)), *result.blocks(), *more]
     if arguments.plot:
-        from plainbayes.analysis.plots import save_plot
+        from plainbayes.analysis.charts import save_plot
 
         save_plot(result.plot(), arguments.plot)
         blocks.append(f"Drew the plot in {arguments.plot}.")

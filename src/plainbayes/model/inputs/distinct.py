@@ -60,7 +60,10 @@ def _of_arrow(array: Any) -> Distinct:
     else:
         encoded = array.dictionary_encode()
         values = encoded.dictionary.to_pylist() + [None] * bool(array.null_count)
-        codes = encoded.indices.fill_null(len(values) - 1).to_numpy().astype(np.uint32)
+        # By DLPack and the raw buffer, because Arrow's `to_numpy` and `fill_null` import pandas.
+        codes = np.frombuffer(encoded.indices.buffers()[1], np.uint32, len(array)).copy()
+        if array.null_count:
+            codes[np.from_dlpack(array.is_null().cast("uint8")).view(bool)] = len(values) - 1
     return Distinct(codes, np.fromiter(values, object, len(values)))
 
 
