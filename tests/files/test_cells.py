@@ -102,7 +102,7 @@ def test_labels_come_back_as_written(column, cells, values):
 
 
 def test_stray_spellings_become_the_usual_one(column):
-    values, notes = column([" yes", "Yes", "Yes", "No", "NO", "No", "Café", "Café", "Cafe\u0301"])
+    values, notes = column([" yes", "Yes", "Yes", "No", "NO.", "No", "Café", "Café", "Cafe\u0301"])
     assert values == ["Yes"] * 3 + ["No"] * 3 + ["Café"] * 3
     assert "Cells of 'x' written 'yes', read as 'Yes': 1" in notes
 

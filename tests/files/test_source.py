@@ -79,8 +79,8 @@ def test_columns_by_name_or_position(save):
 
 
 def test_select_matches_names_in_any_order(save):
-    source = Source(save("extra,B ,a\nx,01,2\n"))
-    assert source.select({"a": "number", "b": "text"}).read().to_dicts() == [{"a": 2.0, "b": "01"}]
+    source = Source(save("extra,Bus Stop ,a\nx,01,2\n"))
+    assert source.select({"a": "number", "bus_stop": "text"}).read().rows() == [(2.0, "01")]
     with pytest.raises(InputError, match="no column 'height', 'weight'"):
         source.select({"a": "number", "height": "number", "weight": "number"})
 
@@ -133,6 +133,9 @@ def test_json_lines(read, small_batches):
     table = read(content).table
     assert table.columns == ["a", "b", "c", "late"]
     assert (table.row(0), table.row(-1)) == ((1, "007", "[1]", None), (2.5, None, None, "好"))
+    assert read('{"a": NaN, "b": "x NaN"}\n{"a": -Infinity}\n{"a": 1}').table.row(0) == (None, "x NaN")
+    with pytest.raises(InputError, match="Line 1 "):
+        read('# exported\n{"a": 1}\n')
     with pytest.raises(InputError, match="Line 2 "):
         read('{"a": 1}\n{"a": \n')
 
@@ -140,7 +143,7 @@ def test_json_lines(read, small_batches):
 def test_excel(read, tmp_path):
     path = tmp_path / "book.xlsx"
     with xlsxwriter.Workbook(path) as book:
-        book.add_worksheet("Blank")
+        book.add_worksheet("Cover").write(0, 0, "Exported today")
         sheet = book.add_worksheet("成绩")
         rows = [["Results"], [], ["code", "size", "n", "day"], ["007", 1.23456789012e-7, 1], ["012", "?", 2]]
         for number, row in enumerate(rows):

@@ -11,7 +11,7 @@ from typing import Self, TypeAlias, TypeVar, Unpack
 import polars as pl
 
 from plainbayes.errors import InputError, listed, note, quoted, suggestion
-from plainbayes.files.cells.categories import folded
+from plainbayes.files.cells.categories import name_key
 from plainbayes.files.cells.columns import Column, ColumnType
 from plainbayes.files.formats.folder import Documents
 from plainbayes.files.formats.frames import Frame
@@ -239,9 +239,9 @@ def _find(names: Sequence[str], columns: Sequence[str]) -> list[int | None]:
     """Where each name is: written the same, or else as the one spare column that differs only in form."""
     exact = {column: position for position, column in enumerate(columns)}
     spare = {} if exact.keys() >= set(names) else exact.keys() - set(names)
-    forms = Counter(map(folded, spare))
-    alike = {folded(column): exact[column] for column in spare if forms[folded(column)] == 1}
-    return [exact[name] if name in exact else alike.get(folded(name)) for name in names]
+    forms = Counter(map(name_key, spare))
+    alike = {name_key(column): exact[column] for column in spare if forms[name_key(column)] == 1}
+    return [exact[name] if name in exact else alike.get(name_key(name)) for name in names]
 
 
 def _positions(part: Part, types: Mapping[str, ColumnType | None]) -> list[int]:
@@ -264,7 +264,10 @@ def _positions(part: Part, types: Mapping[str, ColumnType | None]) -> list[int]:
             hint = f"Its columns are {listed(part.columns, 20)}."
             hint += " If that row is data, say --no-header." * (len(missing) == len(names) and part.schema is None)
         raise InputError(f"{part.name} has no column {listed(missing)}. {hint}")
-    return [position for position in found if position is not None]
+    positions = [position for position in found if position is not None]
+    if others := [part.columns[at] for at, name in zip(positions, names, strict=True) if part.columns[at] != name]:
+        part.remarks.append(f"Matched columns of {part.name} that are named a little differently: {listed(others)}")
+    return positions
 
 
 def _borrow_names(part: Part, known_columns: Sequence[Sequence[str]]) -> None:

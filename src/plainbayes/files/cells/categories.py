@@ -11,7 +11,13 @@ from plainbayes.files.cells.reader import GAPS, SPACES, CellReader, tally
 from plainbayes.files.options import ReadOptions
 
 _MOST_CATEGORIES = 10_000
+_ENDING = re.compile(r"(?<=\w)[.。]$|(?<=\d)\.0+$")  # as in "pass." and "1.0"
 _INTEGER = re.compile("0|-?[1-9][0-9]{0,17}")
+
+
+def name_key(name: str) -> str:
+    """What "Study Hours", "study_hours" and "StudyHours" have in common."""
+    return re.sub(r"[ _]|(?<=[^\W\d])[-.](?=[^\W\d])", "", folded(name))
 
 
 def folded(text: str) -> str:
@@ -64,7 +70,7 @@ class TextReader(CellReader):
     def _learn(self, counts: Counter[str]) -> None:
         new = counts.keys() - self._group_of.keys()
         for value in new:
-            key = re.sub(r"^(-?\d+)\.0+$", r"\1", folded(value)) if len(value) <= 100 else value
+            key = _ENDING.sub("", folded(value)) if len(value) <= 100 else value
             self._group_of[value] = self._groups.setdefault(key, Counter())
         for value, count in counts.items():
             self._group_of[value][value] += count

@@ -34,7 +34,7 @@ class Sheet(Grid):
         yield self.data_of(self._grid, positions, True, notes), 1.0
 
     def _choose(self, book: fastexcel.ExcelReader, wanted: str | int | None) -> fastexcel.ExcelSheet:
-        """The sheet with this name or position, or else the first visible one that has cells."""
+        """The sheet with this name or position, or else the first visible one that holds a table."""
         names = book.sheet_names
         if wanted is not None:
             by_position = {str(position): name for position, name in enumerate(names)}
@@ -42,13 +42,19 @@ class Sheet(Grid):
             if name is None:
                 raise InputError(f"{self.name} has no sheet {quoted(wanted)}. {suggestion(str(wanted), names)}")
             return book.load_sheet(name, header_row=None, dtypes="string")
+        best = None
         for name in names:
             sheet = book.load_sheet(name, header_row=None, dtypes="string")
-            if sheet.height and sheet.visible == "visible":
-                if others := listed(other for other in names if other != name):
-                    self.remarks.append(f"Read sheet {quoted(name)} of {self.name}; --sheet chooses {others}")
-                return sheet
-        raise InputError(f"{self.name} is empty.")
+            if sheet.visible == "visible" and sheet.height > (best.height if best else 0):
+                best = sheet
+            if best and min(best.height, best.width) > 1:  # more than a cover note
+                break
+        if best is None:
+            raise InputError(f"{self.name} is empty.")
+        if others := listed(name for name in names if name != best.name):
+            self.remarks.append(f"Read sheet {quoted(best.name)} of {self.name}; --sheet chooses {others}")
+            self.name += f" (sheet {quoted(best.name)}; see --sheet)"
+        return best
 
 
 def _in_full(shown: pl.Series, numbers: pl.Series) -> pl.Series:

@@ -8,7 +8,7 @@ from statistics import median_high, median_low
 import polars as pl
 
 from plainbayes.errors import InputError, listed, quoted
-from plainbayes.files.cells.categories import folded
+from plainbayes.files.cells.categories import name_key
 from plainbayes.files.cells.reader import GAPS
 from plainbayes.files.formats.part import Notes, Part
 from plainbayes.files.options import check_width
@@ -156,7 +156,7 @@ def _find_top(rows: list[list[str]], numeric: list[int], usual: int) -> int:
 
 def _is_header(top: list[str], body: list[list[str]], numeric: list[int], known: Collection[str]) -> bool:
     """Whether the top row differs from the rows under it."""
-    if 2 * len(set(map(folded, top)) & set(map(folded, known))) > _count(top):
+    if 2 * len(set(map(name_key, top)) & set(map(name_key, known))) > _count(top):
         return True
     if not body:
         return not known and not any(map(_NUMBER.fullmatch, top))
@@ -173,7 +173,7 @@ def _is_header(top: list[str], body: list[list[str]], numeric: list[int], known:
         is_closed = 10 * list(seen.values()).count(1) <= seen.total()
         if cell in seen or (is_prose and (len(cell) > 30 or cell[-1] in ".!。！")):
             like_data += 1
-        elif is_closed or (is_prose and len(cell) <= 15):
+        elif (is_closed and cell.lower() not in map(str.lower, seen)) or (is_prose and len(cell) <= 15):
             like_names += 1
     if words:  # one word among many numbers may be a slip in a first row of data
         return like_data <= like_names

@@ -1,6 +1,7 @@
 """JSON Lines: one object on each line."""
 
 import json
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain
@@ -11,6 +12,8 @@ from plainbayes.errors import InputError
 from plainbayes.files.formats.decoding import TextFile
 from plainbayes.files.formats.part import Batches, Notes, Part
 from plainbayes.files.options import check_cell, check_width, is_too_sparse
+
+_OUTSIDE_JSON = re.compile(rb'("(?:[^"\\\n]++|\\.)*+"?)|NaN|-?Infinity')
 
 
 class JsonLines(Part):
@@ -43,6 +46,8 @@ class JsonLines(Part):
         for block, share in chain(self._file.blocks(), [(b"\n", 1.0)]):
             data, _, rest = (rest + block).rpartition(b"\n")
             check_cell(self.name, len(rest))
+            if b"NaN" in data or b"Infinity" in data:  # no JSON, but Python writes them
+                data = _OUTSIDE_JSON.sub(lambda found: found[1] or b'"%b"' % found[0], data)
             if data and not data.isspace():
                 yield data + b"\n", share
 

@@ -18,7 +18,7 @@ from plainbayes.files.formats.part import Part, reading
 from plainbayes.files.options import ReadOptions
 
 _TABLE_NAME = re.compile(r"(?i).*\.(csv|tsv|jsonl|ndjson|parquet|xlsx)(\.gz)?")
-_JSON_START = re.compile(rb'\s*(\{\s*("[^"]*"\s*:|\})|\[\s*\{\s*")')
+_JSON_START = re.compile(rb'\s*(?:(?:#|//|```).*\n\s*)?(?:\[\s*)?\{\s*(?:"[^"]*"\s*:|\})')  # even after a comment
 
 
 def open_parts(path: Path, options: ReadOptions, known: Collection[str]) -> list[Part]:
