@@ -5,7 +5,7 @@ import numpy as np
 from plainbayes.records import Record
 
 # How a model came about, rather than what it holds.
-_HISTORY = {"doubt", "declared", "allowed", "about"}
+_HISTORY = {"doubt", "residue", "peak", "declared", "allowed", "about"}
 
 
 def assert_alike(one, other, rtol=1e-9, atol=1e-9, where="model"):

@@ -8,12 +8,10 @@ import numpy as np
 
 from plainbayes.errors import InputError
 from plainbayes.families.matrices import Matrix
+from plainbayes.families.remaining import Remaining
 from plainbayes.kernels.simd import TILE
 from plainbayes.kernels.threads import split_rows
 from plainbayes.records import Array, Floats, Record
-
-NEVER_LEARNED = "Cannot forget these rows: the model's counts show that it never learned some of them."
-TOLERANCE = 1e-9  # of a count, for the rounding that adding and subtracting leave behind
 
 
 class Labels(NamedTuple):
@@ -46,6 +44,7 @@ class Terms(ABC):
 
     base: Floats
     orders: "Terms | None" = None
+    threads_itself = False  # on dense rows, so that the caller should not
 
     @abstractmethod
     def add(self, X: Matrix, start: int, stop: int, scores: Floats) -> None:
@@ -89,8 +88,8 @@ class Family(Record, ABC):
         """The statistics of both. `other` has the same classes and features."""
 
     @abstractmethod
-    def minus(self, other: Self, remaining: Floats) -> Self:
-        """The statistics without those of `other`, after which each class weighs `remaining`."""
+    def minus(self, other: Self, remaining: Remaining) -> Self:
+        """The statistics without those of `other`."""
 
     @abstractmethod
     def terms(self, class_count: Floats, joint: bool) -> Terms:
@@ -118,22 +117,9 @@ def take(array: Floats, places: Array, axis: int) -> Floats:
     return taken
 
 
-def subtract_counts(counts: Floats, removed: Floats) -> Floats:
-    """counts - removed, with rounding dust swept to zero. Refuses to remove more than there is."""
-    left = counts - removed
-    dust = (np.abs(left) <= TOLERANCE * counts) & (left != np.rint(left))
-    # What is left of a long run of subtractions carries the rounding of the larger counts before it.
-    dust |= (left < 0) & (left >= -1e3 * TOLERANCE * counts) & (left != np.rint(left))
-    left[dust] = 0
-    if (left < 0).any():
-        raise InputError(NEVER_LEARNED)
-    return left
-
-
-def require_within(counts: Floats, class_count: Floats) -> None:
-    """After forgetting, a feature cannot have been seen in more rows than its class has."""
-    if (counts > class_count[:, None] * (1 + 1e3 * TOLERANCE)).any():
-        raise InputError(NEVER_LEARNED)
+def sum_of(one: Floats | None, other: Floats | None) -> Floats | None:
+    """The sum, where None stands for zeros."""
+    return other if one is None else one if other is None else one + other
 
 
 def counting_blocks(X: Matrix, table_size: int) -> list[tuple[int, int]]:
@@ -141,7 +127,7 @@ def counting_blocks(X: Matrix, table_size: int) -> list[tuple[int, int]]:
     return split_rows(X.shape[0], X.n_cells, most=min(16, X.n_cells // (16 * table_size + 1)))
 
 
-def stage_for(table: Floats, n_rows: int) -> Floats:
+def stage_for(table: Floats, n_rows: int, span: int) -> Floats:
     """Scratch for the rows that a dense kernel scores at a time. More rows repay reading a large table."""
-    n_tiles = 1 if n_rows <= TILE else 8 if table.size > 1 << 14 else 64 // len(table) + 1
-    return np.empty(n_tiles * TILE * len(table))
+    n_tiles = 1 if n_rows <= TILE else 8 if table.size > 1 << 16 else 64 // span + 1
+    return np.empty((n_tiles * TILE, span))

@@ -8,9 +8,10 @@ from typing import Self
 import numpy as np
 
 from plainbayes.errors import InputError
-from plainbayes.families.base import Labels, Terms, require_within, subtract_counts
+from plainbayes.families.base import Labels, Terms, sum_of
 from plainbayes.families.linear import GAPS, LinearTerms, Reading, sum_by_class
 from plainbayes.families.matrices import Domain, Matrix
+from plainbayes.families.remaining import Remaining
 from plainbayes.families.smoothing import Log, Smoothed, scoring_table
 from plainbayes.kernels.linear import ABOVE_CUT
 from plainbayes.records import Floats, require, require_array
@@ -42,13 +43,12 @@ class Bernoulli(Smoothed, tag="bernoulli"):
     def plus(self, other: Self) -> Self:
         if other.cut != self.cut:
             raise InputError(f"Cannot add counts made with binarize={other.cut} to those with {self.cut}.")
-        gaps = self.gaps if other.gaps is None else other.gaps + self._gaps()
-        return replace(self, counts=self.counts + other.counts, gaps=gaps)
+        return replace(self, counts=self.counts + other.counts, gaps=sum_of(self.gaps, other.gaps))
 
-    def minus(self, other: Self, remaining: Floats) -> Self:
-        gaps = self.gaps if other.gaps is None else subtract_counts(self._gaps(), other.gaps)
-        left = replace(self, counts=subtract_counts(self.counts, other.counts), gaps=gaps)
-        require_within(left.counts + left._gaps(), remaining)
+    def minus(self, other: Self, remaining: Remaining) -> Self:
+        gaps = self.gaps if other.gaps is None else remaining.subtract(self._gaps(), other.gaps)
+        left = replace(self, counts=remaining.subtract(self.counts, other.counts), gaps=gaps)
+        remaining.require_within(left.counts + left._gaps())
         return left
 
     def _gaps(self) -> Floats:

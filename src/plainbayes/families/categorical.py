@@ -11,8 +11,9 @@ from typing import Self
 import numpy as np
 
 from plainbayes.errors import InputError, note, quoted
-from plainbayes.families.base import Labels, Terms, counting_blocks, require_within, subtract_counts, take
+from plainbayes.families.base import CellTerms, Labels, Terms, counting_blocks, take
 from plainbayes.families.matrices import Csr, Domain, Matrix
+from plainbayes.families.remaining import Remaining
 from plainbayes.families.smoothing import Log, Smoothed, scoring_table
 from plainbayes.kernels import categorical
 from plainbayes.kernels.faults import FRACTION, OUT_OF_RANGE
@@ -77,10 +78,10 @@ class Categorical(Smoothed, tag="categorical"):
         sizes = np.maximum(self.sizes, other.sizes)
         return replace(self, counts=self._widened(sizes) + other._widened(sizes), sizes=sizes)
 
-    def minus(self, other: Self, remaining: Floats) -> Self:
+    def minus(self, other: Self, remaining: Remaining) -> Self:
         sizes = np.maximum(self.sizes, other.sizes)
-        left = replace(self, counts=subtract_counts(self._widened(sizes), other._widened(sizes)), sizes=sizes)
-        require_within(left._observed(), remaining)
+        left = replace(self, counts=remaining.subtract(self._widened(sizes), other._widened(sizes)), sizes=sizes)
+        remaining.require_within(left._observed())
         return left._trimmed()
 
     def tuned_like(self, other: Self) -> Self:
@@ -138,20 +139,27 @@ class Categorical(Smoothed, tag="categorical"):
         require(isinstance(self.alpha, float), "alpha")
 
 
-class LookupTerms(Terms):
+class LookupTerms(CellTerms):
     """score = base + the sum over columns of table[offsets[column] + code]. The table ends in a row of zeros."""
 
     def __init__(self, base: Floats, table: Floats, offsets: Array, lowest: int) -> None:
         self.base, self.table, self.offsets, self.lowest = base, table, offsets, lowest
+        n_columns = len(offsets) - 1
+        self._span = min(n_columns, max(16, (1 << 15) * n_columns // table.size))
 
     def add(self, X: Matrix, start: int, stop: int, scores: Floats) -> None:
-        stage = np.zeros((TILE, X.shape[1]), np.uint32)
+        stage = np.zeros((TILE, self._span), np.uint32)
         rows = _dense_rows(X, start, stop)
         faults = categorical.score_codes(rows, self.lowest, self.offsets, self.table, stage, scores)
         if faults == FRACTION:
             _note_fractions()
         elif faults:
             X.refuse(faults, _DOMAIN, start, stop)
+
+    def of_cells(self, features: Array, cells: Array, classes: Array) -> Floats:
+        first, stop = self.offsets[features], self.offsets[features + 1]
+        entries = np.where((cells >= 0) & (cells < stop - first), first + np.floor(cells), self.offsets[-1])
+        return self.table.take(entries.astype(np.intp) * self.table.shape[1] + classes)  # type: ignore[no-any-return]
 
 
 def offsets_of(sizes: Array) -> Array:

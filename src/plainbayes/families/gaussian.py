@@ -1,34 +1,19 @@
 """A bell curve for each class and column: log P(x | class) = -(log(2 pi var) + (x - mean)^2 / var) / 2."""
 
-from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from plainbayes.errors import InputError
-from plainbayes.families.base import (
-    NEVER_LEARNED,
-    TOLERANCE,
-    Family,
-    Labels,
-    Terms,
-    require_within,
-    stage_for,
-    subtract_counts,
-)
+from plainbayes.families.base import CellTerms, Family, Labels, Terms, stage_for, sum_of
+from plainbayes.families.cancellation import subtract_moments
 from plainbayes.families.matrices import Csr, Matrix
-from plainbayes.families.moments import ANY_NUMBER, Moments, count_moments, ratio
+from plainbayes.families.moments import ANY_NUMBER, Moments, count_moments
+from plainbayes.families.remaining import Remaining
 from plainbayes.families.smoothing import aligned_zeros
 from plainbayes.kernels import gaussian
 from plainbayes.kernels.simd import TILE, padded
 from plainbayes.records import Array, Floats, require, require_array
-
-_ROUNDING = 1e-14  # of a sum over many rows
-_DESTROYED = (
-    "Cannot forget these rows: their values lie so far from the rest that rounding has destroyed the variance "
-    "that would remain. Fit again without them."
-)
 
 
 class Bells(NamedTuple):
@@ -41,19 +26,20 @@ class Gaussian(Family, tag="gaussian"):
     count: Floats
     mean: Floats
     spread: Floats
+    residue: Floats
     var_smoothing: float
     doubt: Floats | None = None  # the rounding error that forgetting may have left in `spread`
 
-    statistics = ("count", "mean", "spread", "doubt")
+    statistics = ("count", "mean", "spread", "residue", "doubt")
 
     @classmethod
     def empty(cls, n_features: int, var_smoothing: float) -> Self:
         nothing = np.zeros((0, n_features))
-        return cls(nothing, nothing, nothing, var_smoothing)
+        return cls(nothing, nothing, nothing, nothing, var_smoothing)
 
     @property
     def moments(self) -> Moments:
-        return Moments(self.count, self.mean, self.spread)
+        return Moments(self.count, self.mean, self.spread, self.residue)
 
     def prepare(self, X: Matrix) -> Matrix:
         return X.without_repeats()
@@ -62,33 +48,11 @@ class Gaussian(Family, tag="gaussian"):
         return type(self)(*count_moments(X, labels), self.var_smoothing)
 
     def plus(self, other: Self) -> Self:
-        doubt = self.doubt if other.doubt is None else other.doubt + (0 if self.doubt is None else self.doubt)
-        return type(self)(*self.moments.plus(other.moments), self.var_smoothing, doubt)
+        return type(self)(*self.moments.plus(other.moments), self.var_smoothing, sum_of(self.doubt, other.doubt))
 
-    def minus(self, other: Self, remaining: Floats) -> Self:
-        count = subtract_counts(self.count, other.count)
-        require_within(count, remaining)
-        _, mean, spread = self.moments.plus(Moments(count - self.count, other.mean, -other.spread))
-
-        # Rounding in a mean reaches the spread through every row's distance from it.
-        size = np.abs(self.mean) + np.sqrt(self.moments.variance)
-        growth = np.maximum(ratio(self.count, count), 1) * (other.count > 0)
-        doubt = _ROUNDING * growth * size * (np.sqrt(self.spread * self.count) + _ROUNDING * size * self.count)
-        doubt += 0 if self.doubt is None else self.doubt
-        gone = count == 0
-        left_over = np.abs(self.spread - other.spread) + self.count * (self.mean - other.mean) ** 2
-        if np.where(gone, left_over > 1e3 * doubt + TOLERANCE * self.spread, spread < -1e3 * doubt).any():
-            raise InputError(NEVER_LEARNED)
-
-        mean[gone], doubt[gone] = 0, 0
-        spread[gone | (spread <= doubt)] = 0
-        pooled = Moments(count, mean, spread).pooled()
-        constant = pooled.spread <= doubt.sum(axis=0)  # as far as can be told
-        unsure = (doubt > 1e-3 * spread) & (ratio(doubt, count) > 1e-7 * pooled.variance) & ~constant
-        if unsure.any():
-            raise InputError(_DESTROYED)
-        mean = np.where(constant & ~gone, pooled.mean, mean)
-        return replace(self, count=count, mean=mean, spread=spread * ~constant, doubt=doubt)
+    def minus(self, other: Self, remaining: Remaining) -> Self:
+        moments, doubt = subtract_moments(self.moments, other.moments, self.doubt, remaining)
+        return type(self)(*moments, self.var_smoothing, doubt)
 
     @cached_property
     def bells(self) -> Bells:
@@ -96,11 +60,17 @@ class Gaussian(Family, tag="gaussian"):
         pooled = self.moments.pooled()
         own = pooled.variance
         constant = own <= (4 * np.finfo(float).eps * pooled.mean) ** 2
+        mean = self.mean
+        if self.doubt is not None:  # forgetting may have left a constant's last digits wrong
+            constant |= pooled.spread <= self.doubt.sum(axis=0)
+            mean = np.where(constant & (self.count > 0), pooled.mean, mean)
         epsilon = self.var_smoothing * float(own.max())
         smoothing = np.where(constant, epsilon, np.minimum(epsilon, 1e6 * self.var_smoothing * own))
-        return Bells(self.mean, self.moments.variance + smoothing, epsilon)
+        return Bells(mean, self.moments.variance + smoothing, epsilon)
 
-    def terms(self, class_count: Floats, joint: bool) -> Terms:
+    @property
+    def curves(self) -> tuple[Floats, Floats]:
+        """The mean and variance that each class and column is scored by."""
         mean, variance, _ = self.bells
         seen = self.count > 0
         if not (seen.all() and variance.all()):
@@ -112,6 +82,10 @@ class Gaussian(Family, tag="gaussian"):
             )
             # Without smoothing, a class with one value has a very narrow curve.
             variance = np.where(variance > 0, variance, 1e-30 * pooled.variance)
+        return mean, variance
+
+    def terms(self, class_count: Floats, joint: bool) -> Terms:
+        mean, variance = self.curves
         used = variance.min(axis=0) > 1e-300
         if not joint:  # a large term that every class shares would round the others away
             present = class_count > 0
@@ -128,13 +102,13 @@ class Gaussian(Family, tag="gaussian"):
 
     def check(self) -> None:
         require_array(self.count, np.float64, (None, None), "moments")
-        for array in self.mean, self.spread, self.count if self.doubt is None else self.doubt:
+        for array in self.mean, self.spread, self.residue, self.count if self.doubt is None else self.doubt:
             require_array(array, np.float64, self.shape, "moments")
         require(min(self.count.min(), self.spread.min()) >= 0, "moments")
         require(isinstance(self.var_smoothing, float) and 0 <= self.var_smoothing < np.inf, "smoothing")
 
 
-class BellTerms(Terms):
+class BellTerms(CellTerms):
     """`table[column]` is (mean, curve, gap): a cell adds curve * (cell - mean)^2, and a missing one adds gap."""
 
     def __init__(self, base: Floats, table: Floats) -> None:
@@ -145,6 +119,12 @@ class BellTerms(Terms):
         faults = self._add_sparse(rows, scores) if isinstance(rows, Csr) else _add_dense(rows, self.table, scores)
         if faults:
             X.refuse(faults, ANY_NUMBER, start, stop)
+
+    def of_cells(self, features: Array, cells: Array, classes: Array) -> Floats:
+        width = self.table.shape[2]
+        places = features * (3 * width) + classes
+        mean, curve, gap = (self.table.ravel()[row * width :].take(places) for row in range(3))
+        return np.where(cells == cells, curve * (cells - mean) ** 2, gap)
 
     @cached_property
     def _sparse_plan(self) -> tuple[Floats, Array, Floats]:
@@ -170,4 +150,4 @@ class BellTerms(Terms):
 
 
 def _add_dense(rows: Array, table: Floats, scores: Floats) -> int:
-    return gaussian.score_bells(rows.ravel(), table, stage_for(table, len(rows)), scores)
+    return gaussian.score_bells(rows.ravel(), table, stage_for(table, len(rows), len(table)).ravel(), scores)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from plainbayes.families.base import Labels, counting_blocks
-from plainbayes.families.matrices import Csr, Domain, Matrix, SparseColumns, SparseRows
+from plainbayes.families.matrices import Csr, Domain, Matrix
 from plainbayes.kernels import gaussian
 from plainbayes.kernels.threads import run_tasks
 from plainbayes.records import Floats
@@ -18,13 +18,22 @@ class Moments(NamedTuple):
     count: Floats  # type: ignore[assignment]
     mean: Floats
     spread: Floats  # the sum of squared distances from the mean
+    residue: Floats  # what rounding took from the mean: for values far from 0, forgetting needs those digits
 
     def plus(self, other: "Moments") -> "Moments":
         """Chan's formula. With the count and spread of `other` negated, it subtracts."""
         count = self.count + other.count
-        share, step = ratio(other.count, count), other.mean - self.mean
-        moved = step * share
-        return Moments(count, self.mean + moved, self.spread + other.spread + step * moved * self.count)
+        origin = np.where(self.count > 0, self.mean, other.mean)
+        step = (other.mean - origin) + (other.residue - self.residue)
+        moved = step * ratio(other.count, count)
+        spread = self.spread + other.spread + step * moved * self.count
+        return Moments.near(origin, count, moved + self.residue, spread)
+
+    @staticmethod
+    def near(origin: Floats, count: Floats, moved: Floats, spread: Floats) -> "Moments":
+        """With the mean `origin + moved`."""
+        mean = origin + moved
+        return Moments(count, mean, spread, moved - (mean - origin))
 
     def pooled(self) -> "Moments":
         """The moments of each column over all classes."""
@@ -33,7 +42,7 @@ class Moments(NamedTuple):
         origin = self.mean[self.count.argmax(axis=0), np.arange(len(count))]
         step = self.mean - origin
         moved = ratio((self.count * step).sum(axis=0), count)
-        return Moments(count, origin + moved, (self.spread + self.count * (step - moved) ** 2).sum(axis=0))
+        return Moments.near(origin, count, moved, (self.spread + self.count * (step - moved) ** 2).sum(axis=0))
 
     @property
     def variance(self) -> Floats:
@@ -47,7 +56,7 @@ def ratio(top: Floats, bottom: Floats) -> Floats:
 
 def count_moments(X: Matrix, labels: Labels) -> Moments:
     shape = len(labels.classes), X.shape[1]
-    count_block = _sparse_block if isinstance(X, SparseRows | SparseColumns) else _dense_block
+    count_block = _sparse_block if X.is_sparse else _dense_block
     blocks = counting_blocks(X, 8 * shape[0] * shape[1])
     return reduce(Moments.plus, run_tasks(lambda block: count_block(X, labels, block, shape), blocks))
 
@@ -67,7 +76,7 @@ def _sums(X: Matrix, labels: Labels, block: tuple[int, int], shift: Floats, n_su
 
 def _about(shift: Floats, count: Floats, first: Floats, second: Floats) -> Moments:
     moved = ratio(first, count)
-    return Moments(count, np.where(count > 0, shift + moved, 0.0), np.maximum(second - first * moved, 0))
+    return Moments.near(np.where(count > 0, shift, 0.0), count, moved, np.maximum(second - first * moved, 0))
 
 
 def _dense_block(X: Matrix, labels: Labels, block: tuple[int, int], shape: tuple[int, int]) -> Moments:
@@ -89,4 +98,4 @@ def _sparse_block(X: Matrix, labels: Labels, block: tuple[int, int], shape: tupl
     totals = np.bincount(codes, weights if len(weights) else None, shape[0])[:, None]
     zeros = totals - stored - gaps
     zeros *= zeros > 1e-13 * totals
-    return _about(shift, stored, first, second).plus(Moments(zeros, np.zeros(shape), np.zeros(shape)))
+    return _about(shift, stored, first, second).plus(Moments(zeros, *np.zeros((3, *shape))))

@@ -6,10 +6,10 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from plainbayes.errors import InputError
-from plainbayes.families.base import NEVER_LEARNED, Labels, Terms, subtract_counts
+from plainbayes.families.base import Labels, Terms
 from plainbayes.families.linear import LinearTerms, Reading, sum_by_class
 from plainbayes.families.matrices import Domain, Matrix
+from plainbayes.families.remaining import Remaining
 from plainbayes.families.smoothing import Log, Smoothed, scoring_table
 from plainbayes.records import Floats
 
@@ -32,11 +32,8 @@ class Multinomial(Smoothed, tag="multinomial"):
     def plus(self, other: Self) -> Self:
         return replace(self, counts=self.counts + other.counts)
 
-    def minus(self, other: Self, remaining: Floats) -> Self:
-        counts = subtract_counts(self.counts, other.counts)
-        if counts[remaining == 0].any():
-            raise InputError(NEVER_LEARNED)
-        return replace(self, counts=counts)
+    def minus(self, other: Self, remaining: Remaining) -> Self:
+        return replace(self, counts=remaining.subtract(self.counts, other.counts))
 
     def log_parameters(self, class_count: Floats, log: Log) -> Callable[[slice], Floats]:
         whole = log(self.counts.sum(axis=1, keepdims=True) + self.alpha_total, max(self.shape[1], 1))

@@ -7,9 +7,10 @@ from typing import Any, Self
 import numpy as np
 
 from plainbayes.errors import InputError, listed, note
-from plainbayes.families.base import NEVER_LEARNED, Labels, subtract_counts, take
+from plainbayes.families.base import Labels, sum_of, take
 from plainbayes.families.matrices import Matrix
 from plainbayes.families.prior import Prior
+from plainbayes.families.remaining import NEVER_LEARNED, Remaining
 from plainbayes.model.inputs.labels import MOST_CLASSES, places_in, read_labels, relabelled, united
 from plainbayes.model.parts import OTHER_LAYOUT, Part, Schema
 from plainbayes.model.scoring import Scorer
@@ -34,6 +35,7 @@ class Model(Record, tag="model"):
     declared: bool = False  # the user listed the classes, so they stay when emptied
     allowed: Array | None = None  # the labels that `learn` accepts; None takes any
     threshold: tuple[Any, float] | None = None  # of two classes, predict this one from this probability up
+    peak: Floats | None = None  # the most that each class weighed before rows were forgotten
     about: dict[str, Any] = field(default_factory=dict)  # what the command line knows of the training file
 
     @classmethod
@@ -52,7 +54,7 @@ class Model(Record, tag="model"):
         model = self.with_classes(united(self.classes, labels.classes))
         labels = relabelled(labels, model.classes)
         parts = tuple([part.counted(data, labels) for part in model.parts])
-        return replace(model, class_count=labels.totals, parts=parts)
+        return replace(model, class_count=labels.totals, parts=parts, peak=None)
 
     def learn(self, data: Any, labels: Labels) -> Self:
         if self.allowed is not None and (unknown := labels.classes[places_in(self.allowed, labels.classes) < 0]).size:
@@ -73,12 +75,13 @@ class Model(Record, tag="model"):
     def without(self, batch: "Model") -> Self:
         """Less the statistics of `batch`, which were counted under this model's layout."""
         self._require_learned(batch.classes)
-        remaining = subtract_counts(self.class_count, batch.class_count)
+        remaining = Remaining.of(self.class_count, batch.class_count, self.peak)
         parts = tuple(mine.minus(theirs, remaining) for mine, theirs in zip(self.parts, batch.parts, strict=True))
-        left = replace(self, class_count=remaining, parts=parts)
-        if self.declared or self.prior.given is not None or self.threshold or not remaining.any():
+        kept = remaining.count > 0
+        left = replace(self, class_count=remaining.count, parts=parts, peak=remaining.peak * kept)
+        if self.declared or self.prior.given is not None or self.threshold or not kept.any():
             return left
-        return left.with_classes(self.classes[(remaining > 0) | (self.class_count == 0)])
+        return left.with_classes(self.classes[kept | (self.class_count == 0)])
 
     def merge(self, other: "Model") -> Self:
         self.schema.require_same(other.schema)
@@ -94,11 +97,11 @@ class Model(Record, tag="model"):
         class_count = self.class_count + other.class_count
         if self.class_count.sum() <= _OUTGROWN * self.weighed_on < class_count.sum() and self.weighed_on:
             note(f"The model has over {_OUTGROWN} times the rows that chose its bins and weights. A refit is due")
-        return replace(self, class_count=class_count, parts=parts)
+        return replace(self, class_count=class_count, parts=parts, peak=sum_of(self.peak, other.peak))
 
     def emptied(self) -> Self:
         parts = tuple(part.emptied() for part in self.parts)
-        return replace(self, class_count=np.zeros(len(self.classes)), parts=parts)
+        return replace(self, class_count=np.zeros(len(self.classes)), parts=parts, peak=None)
 
     def with_classes(self, classes: Array) -> Self:
         """These classes, which add to the model's or are some of them. New ones are empty."""
@@ -115,6 +118,7 @@ class Model(Record, tag="model"):
             class_count=take(self.class_count, places, axis=0),
             parts=tuple(part.with_classes(places) for part in self.parts),
             offsets=None if self.offsets is None else take(self.offsets, places, axis=0),
+            peak=None if self.peak is None else take(self.peak, places, axis=0),
         )
 
     @cached_property
@@ -165,7 +169,7 @@ class Model(Record, tag="model"):
         require(isinstance(self.schema, Schema) and isinstance(self.prior, Prior), "model")
         require(isinstance(self.classes, np.ndarray) and self.classes.ndim == 1, "classes")
         require(0 < len(self.classes) <= MOST_CLASSES and (self.classes[:-1] < self.classes[1:]).all(), "classes")
-        for values in self.class_count, self.offsets, self.prior.given:
+        for values in self.class_count, self.offsets, self.peak, self.prior.given:
             if values is not None:
                 require_array(values, np.float64, self.classes.shape, "class counts")
         require(self.class_count.min() >= 0 and isinstance(self.about, dict), "class counts")

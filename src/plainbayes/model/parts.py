@@ -7,6 +7,7 @@ from typing import Any, Self
 from plainbayes.errors import InputError
 from plainbayes.families.base import Family, Labels, Terms
 from plainbayes.families.matrices import Matrix
+from plainbayes.families.remaining import Remaining
 from plainbayes.model.tables.levels import Levels
 from plainbayes.records import Array, Floats, Record, require
 
@@ -68,7 +69,7 @@ class Part(Record, ABC):
         """The statistics of both, matched by value. Classes are already aligned. Refuses another layout."""
 
     @abstractmethod
-    def minus(self, other: Self, remaining: Floats) -> Self:
+    def minus(self, other: Self, remaining: Remaining) -> Self:
         """Without the statistics of `other`, and without any category or word that this empties."""
 
     @abstractmethod
@@ -104,7 +105,7 @@ class FamilyPart(Part):
             raise InputError(OTHER_LAYOUT)
         return replace(self, family=self.family.plus(other.family))
 
-    def minus(self, other: Self, remaining: Floats) -> Self:
+    def minus(self, other: Self, remaining: Remaining) -> Self:
         return replace(self, family=self.family.minus(other.family, remaining))
 
     def with_classes(self, places: Array) -> Self:

@@ -13,6 +13,7 @@ from plainbayes.families.complement import Complement
 from plainbayes.families.gaussian import Gaussian
 from plainbayes.families.matrices import Matrix, SparseRows
 from plainbayes.families.multinomial import Multinomial
+from plainbayes.families.remaining import Remaining
 from plainbayes.families.smoothing import Smoothed
 from plainbayes.model.parts import OTHER_LAYOUT, FamilyPart, Part
 from plainbayes.model.tables.kinds import CATEGORY, DATE, NUMBER, TEXT
@@ -86,7 +87,7 @@ class Categories(FamilyPart, tag="categories"):
         mine, theirs = self._aligned(other)
         return replace(mine, family=mine.family.plus(theirs.family))
 
-    def minus(self, other: Self, remaining: Floats) -> Self:
+    def minus(self, other: Self, remaining: Remaining) -> Self:
         mine, theirs = self._aligned(other)
         return replace(mine, family=mine.family.minus(theirs.family, remaining))._pruned()
 
@@ -145,7 +146,7 @@ class Words(FamilyPart, tag="words"):
         vocabulary, mine, theirs = self._aligned(other)
         return replace(self, family=mine.plus(theirs), vocabulary=vocabulary)
 
-    def minus(self, other: Self, remaining: Floats) -> Self:
+    def minus(self, other: Self, remaining: Remaining) -> Self:
         vocabulary, mine, theirs = self._aligned(other)
         return replace(self, family=mine.minus(theirs, remaining), vocabulary=vocabulary)._pruned()
 

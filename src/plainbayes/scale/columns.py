@@ -46,7 +46,7 @@ def column_types(model: Model, source: Source, without: Sequence[str] = ()) -> T
     if len(names) != schema.n_columns:
         raise InputError(
             f"The model was fitted on {schema.n_columns:,} columns without names, so it takes exactly as many, in "
-            f"order. The data has {len(names):,}: {listed(names)}."
+            f"order. The data has {len(names):,}: {listed(names)}. On the command line, --drop leaves some out."
         )
     in_order = [kinds.get(name, TEXT) for name in schema.names] if schema.names else [NUMBER] * len(names)
     return {name: _type_for(kind, source) for name, kind in zip(names, in_order, strict=True)}

@@ -1,6 +1,7 @@
 """Fitting rows that need not fit in memory: one pass samples them for the layout, and one counts them."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -51,7 +52,8 @@ def forget(model: Model, stream: Stream) -> Model:
 
 def counted(model: Model, stream: Stream) -> Model:
     """The model's layout with the statistics of these rows alone."""
-    return stream.fold(partial(learn_rows, model.emptied()), Model.merge)
+    empty = replace(model.emptied(), weighed_on=0.0)  # whether a refit is due is for the whole model to say
+    return stream.fold(partial(learn_rows, empty), Model.merge)
 
 
 def learn_rows(model: Model, rows: Rows) -> Model:

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from dataclasses import replace
 from typing import Self
 
+from plainbayes.families.remaining import Remaining
 from plainbayes.model.automatic.held_out import HeldOut
 from plainbayes.records import Array, Floats, Record
 
@@ -29,7 +30,7 @@ class Block(Record, ABC):
     def plus(self, other: Self) -> Self: ...
 
     @abstractmethod
-    def minus(self, other: Self, remaining: Floats) -> Self: ...
+    def minus(self, other: Self, remaining: Remaining) -> Self: ...
 
     @abstractmethod
     def with_classes(self, places: Array) -> Self: ...

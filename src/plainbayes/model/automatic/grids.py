@@ -6,7 +6,8 @@ from typing import Self
 
 import numpy as np
 
-from plainbayes.families.base import subtract_counts, take
+from plainbayes.families.base import take
+from plainbayes.families.remaining import Remaining
 from plainbayes.kernels.threads import run_tasks
 from plainbayes.model.automatic.blocks import Block
 from plainbayes.model.automatic.evidence import Evidence, Tables
@@ -54,8 +55,8 @@ class Grids(Block, tag="grids"):
     def plus(self, other: Self) -> Self:
         return replace(self, counts=self.counts + other.counts)
 
-    def minus(self, other: Self, remaining: Floats) -> Self:
-        return replace(self, counts=subtract_counts(self.counts, other.counts))
+    def minus(self, other: Self, remaining: Remaining) -> Self:
+        return replace(self, counts=remaining.subtract(self.counts, other.counts))
 
     def with_classes(self, places: Array) -> Self:
         return replace(self, counts=take(self.counts, places, axis=0))

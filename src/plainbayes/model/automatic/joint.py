@@ -11,14 +11,16 @@ from typing import ClassVar, Self
 import numpy as np
 
 from plainbayes.errors import InputError
-from plainbayes.families.base import NEVER_LEARNED, take
-from plainbayes.kernels.automatic.cells import look_up
+from plainbayes.families.base import take
+from plainbayes.families.remaining import NEVER_LEARNED, Remaining
+from plainbayes.kernels.automatic.products import ROWS_AT_A_TIME, add_forms, fill_products, look_up
+from plainbayes.kernels.simd import padded
 from plainbayes.model.automatic.blocks import Block
 from plainbayes.model.automatic.held_out import N_FOLDS, HeldOut
 from plainbayes.records import Array, Floats, require, require_array
 
 _N_VALUES = 256
-_ROWS_AT_A_TIME = 1 << 13
+_VALUES_AT_A_TIME = 1 << 15
 
 
 class Joint(Block):
@@ -41,22 +43,22 @@ class Joint(Block):
         products = np.zeros((0 if cls.by_class else 1, size, size))
         return cls(np.zeros(1), features, np.rint(values * 64) / 64, np.zeros((0, size)), products)
 
-    def variables(self, codes: Array, rows: Array | None = None) -> Floats:
-        """(rows, variables)"""
-        rows = np.arange(codes.shape[1]) if rows is None else rows
-        out = np.empty((len(rows), len(self.features)))
-        look_up(codes, self.features, self.values, rows, out)
+    def _variables(self, codes: Array, rows: Array) -> Floats:
+        """(variables, padded rows). The padding is odd, as lines a power of two apart crowd the cache."""
+        out = np.zeros((len(self.features), padded(len(rows), ROWS_AT_A_TIME) | ROWS_AT_A_TIME))
+        look_up(codes, self.features, self.values, rows.astype(np.uint32), out)
         return out
 
     def counted(self, codes: Array, labels: Array, weights: Floats) -> Self:
         sums, products = np.zeros(self.sums.shape), np.zeros(self.products.shape)
-        order = labels.astype(np.min_scalar_type(len(sums))).argsort(kind="stable")
-        for start in range(0, len(order), _ROWS_AT_A_TIME):
-            rows = order[start : start + _ROWS_AT_A_TIME]
-            own, plain = labels[rows], self.variables(codes, rows)
-            weighted = plain * weights[rows, None] if len(weights) else plain
-            for first, stop in pairwise([0, *np.flatnonzero(own[1:] != own[:-1]) + 1, len(rows)]):
-                product = weighted[first:stop].T @ plain[first:stop]
+        product = np.empty(products.shape[1:])
+        step = max(_VALUES_AT_A_TIME // len(product), 64 * len(sums))
+        for start in range(0, len(labels), step):
+            rows = start + labels[start : start + step].astype(np.min_scalar_type(len(sums))).argsort(kind="stable")
+            own, plain = labels[rows], self._variables(codes, rows)
+            weighted = plain[:, : len(rows)] * weights[rows] if len(weights) else plain
+            for first, stop in pairwise([0, *(np.flatnonzero(own[1:] != own[:-1]) + 1).tolist(), len(rows)]):
+                fill_products(weighted, plain, first, stop, product)
                 sums[own[first]] += product[0]
                 products[own[first] if self.by_class else 0] += product
         return replace(self, sums=sums, products=products)
@@ -64,8 +66,10 @@ class Joint(Block):
     def plus(self, other: Self) -> Self:
         return replace(self, sums=self.sums + other.sums, products=self.products + other.products)
 
-    def minus(self, other: Self, remaining: Floats) -> Self:
-        kept = remaining > 0
+    def minus(self, other: Self, remaining: Remaining) -> Self:
+        return self._without(other, remaining.count > 0)
+
+    def _without(self, other: Self, kept: Array) -> Self:
         products = (self.products - other.products) * (kept[:, None, None] if self.by_class else kept.any())
         return replace(self, sums=(self.sums - other.sums) * kept[:, None], products=products)
 
@@ -90,8 +94,8 @@ class Joint(Block):
             rows = np.flatnonzero(held.folds == fold)
             own = codes.take(rows, axis=1)
             gone = self.counted(own, held.labels[rows], removed[rows])
-            rest = self.minus(gone, (self.sums[:, 0] - gone.sums[:, 0] > 1e-5 * self.sums[:, 0]) * 1.0)
-            terms[:, rows] = rest.score(self.variables(own), rest.parameters(held.unit)).T
+            rest = self._without(gone, self.sums[:, 0] - gone.sums[:, 0] > 1e-5 * self.sums[:, 0])
+            terms[:, rows] = rest.scores(own, rest.parameters(held.unit))[:, 0]
         return terms[None]
 
     def _moments(self, unit: float) -> tuple[Floats, Floats, Floats, float]:
@@ -99,16 +103,20 @@ class Joint(Block):
         counts = self.sums[:, 0] / unit
         means = self.sums[:, 1:] / unit / (counts[:, None] + 1e-9)
         total = max(counts.sum(), 1.0)
-        pooled = (self.products[:, 1:, 1:].sum(axis=0) / unit - (means.T * counts) @ means) / total
+        pooled = (self.products[:, 1:, 1:].sum(axis=0) / unit - np.einsum("ca,cb->ab", means * counts[:, None], means)) / total
         return counts, means, pooled, len(pooled) / total
 
     @abstractmethod
     def parameters(self, unit: float) -> tuple[Floats, Floats]:
-        """A matrix to multiply the variables by, and a constant for each class and variable."""
+        """Linear forms in the variables, of (classes, forms, variables), and constants of (classes, variables - 1)."""
 
-    @abstractmethod
-    def score(self, variables: Floats, parameters: tuple[Floats, Floats]) -> Floats:
-        """(rows, classes): the log density, less what all classes share."""
+    def scores(self, codes: Array, parameters: tuple[Floats, Floats], apart: bool = False) -> Floats:
+        """(classes, 1, rows): the log density, less what all classes share. Or each form's part of it, `apart`."""
+        (forms, constants), n_rows = parameters, codes.shape[1]
+        variables = self._variables(codes, np.arange(n_rows))
+        sums = np.zeros((len(forms), forms.shape[1] if apart else 1, variables.shape[1]))
+        add_forms(variables, forms, self.by_class, sums)
+        return (constants if apart else constants.sum(axis=1, keepdims=True))[:, :, None] - sums[:, :, :n_rows] / 2
 
     def check(self) -> None:
         require_array(self.features, np.int64, (None,), "joint features")
@@ -128,23 +136,24 @@ class SharedShape(Joint, tag="joint, shared covariance"):
 
     def parameters(self, unit: float) -> tuple[Floats, Floats]:
         _, means, pooled, ridge = self._moments(unit)
-        slopes = np.linalg.solve(pooled + (0.05 + ridge) * np.eye(len(pooled)), means.T)
-        return slopes, slopes.T * means / -2
-
-    def score(self, variables: Floats, parameters: tuple[Floats, Floats]) -> Floats:
-        slopes, constants = parameters
-        return variables[:, 1:] @ slopes + constants.sum(axis=1)  # type: ignore[no-any-return]
+        slopes = np.linalg.solve(pooled + (0.05 + ridge) * np.eye(len(pooled)), means.T).T
+        forms = np.zeros((len(means), 1, len(self.features)))
+        forms[:, 0, 1:] = -2 * slopes
+        return forms, slopes * means / -2
 
     def add_to_tables(self, tables: list[Array], unit: float) -> None:
         """Fold the weighted term into the features' own tables of (classes, codes)."""
-        slopes, constants = (array * self.weights for array in self.parameters(unit))
+        forms, constants = (array * self.weights for array in self.parameters(unit))
         for place, feature in enumerate(self.features[1:]):
             values = self.values[place + 1].take(np.arange(tables[feature].shape[1]), mode="clip")
-            tables[feature] += slopes[place, :, None] * values + constants[:, place, None]
+            tables[feature] += constants[:, place, None] - forms[:, :, place + 1] * values / 2
 
 
 class OwnShapes(Joint, tag="joint, covariance by class"):
-    """A covariance for each class, shrunk toward the shared one by ten observations' worth."""
+    """A covariance for each class, shrunk toward the shared one by ten observations' worth.
+
+    Each form gives one variable's log density, given those before it.
+    """
 
     by_class = True
 
@@ -156,15 +165,5 @@ class OwnShapes(Joint, tag="joint, covariance by class"):
             whiten = np.linalg.inv(np.linalg.cholesky(covariances))
         except np.linalg.LinAlgError:  # which sums of real rows cannot cause
             raise InputError(NEVER_LEARNED) from None
-        matrix = np.concatenate([-whiten @ means[:, :, None], whiten], axis=2)
-        return matrix.reshape(-1, matrix.shape[2]).T, np.log(whiten.diagonal(axis1=1, axis2=2))
-
-    def score(self, variables: Floats, parameters: tuple[Floats, Floats]) -> Floats:
-        matrix, constants = parameters
-        white = (variables @ matrix).reshape(-1, *constants.shape)
-        return constants.sum(axis=1) - np.einsum("rcv,rcv->rc", white, white) / 2  # type: ignore[no-any-return]
-
-    def shares(self, variables: Floats, parameters: tuple[Floats, Floats]) -> Floats:
-        """The score as (rows, classes, variables): each variable's log density, given those before it."""
-        matrix, constants = parameters
-        return constants - (variables @ matrix).reshape(-1, *constants.shape) ** 2 / 2
+        forms = np.concatenate([-whiten @ means[:, :, None], whiten], axis=2)
+        return np.ascontiguousarray(forms), np.log(whiten.diagonal(axis1=1, axis2=2))

@@ -7,7 +7,8 @@ from typing import Self
 import numpy as np
 
 from plainbayes.errors import InputError
-from plainbayes.families.base import Labels, subtract_counts, take
+from plainbayes.families.base import Labels, take
+from plainbayes.families.remaining import Remaining
 from plainbayes.kernels.threads import run_tasks
 from plainbayes.model.automatic.blocks import Block
 from plainbayes.model.automatic.evidence import Evidence, Tables
@@ -93,9 +94,9 @@ class TablePart(WeightedPart, tag="automatic table"):
         blocks = tuple(mine.plus(theirs) for mine, theirs in zip(self.blocks, other.blocks, strict=True))
         return replace(self, counts=self.counts + other.counts, blocks=blocks)
 
-    def minus(self, other: Self, remaining: Floats) -> Self:
+    def minus(self, other: Self, remaining: Remaining) -> Self:
         mine, theirs = self._aligned(other)
-        counts = subtract_counts(mine.counts, theirs.counts)
+        counts = remaining.subtract(mine.counts, theirs.counts)
         blocks = tuple(block.minus(gone, remaining) for block, gone in zip(self.blocks, other.blocks, strict=True))
         return replace(mine, counts=counts, blocks=blocks)._pruned()
 
@@ -181,8 +182,9 @@ class Offer:
             shared[:n_levels] += terms
             if feature in leading:
                 self.own[feature] = self.fit.add(terms, penalty)
-        # Where there are too few rows to say otherwise, the model stays a cautious plain Naive Bayes.
-        first = self.fit.add(shared[:1], Penalty(centre=n_features**-0.5))
+        # A few dozen rows are too few to fit weights, so the model then stays a cautious plain Naive Bayes.
+        scarcity = min(max((50 - held.n_observations) / 30, 0.0), 1.0)
+        first = self.fit.add(shared[:1], Penalty(ridge=1 + 50 * scarcity, centre=scarcity * n_features**-0.25))
         self.shared = slice(first.start, self.fit.add(shared[1:], Penalty(ridge=10.0)).stop)
 
     def add(self, *blocks: Block) -> None:
