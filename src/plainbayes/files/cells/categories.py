@@ -31,6 +31,7 @@ class TextReader(CellReader):
     def __init__(self, name: str, options: ReadOptions, is_label: bool = False, whole: bool = False) -> None:
         super().__init__(name, options)
         self.outdated = False  # whether a batch already given would now be spelled otherwise
+        self.is_clean = True  # whether it has seen every cell so far, and none had spaces or was a gap
         self._is_label = is_label
         self._whole = whole  # labels are integers if they would be written back the same: 1, not +1 or 01
         self._is_varied = False
@@ -41,6 +42,8 @@ class TextReader(CellReader):
     def read(self, cells: pl.Series, decimal: str | None, settled: bool) -> pl.Series:
         if self._is_varied:
             return self.tidy(cells)
+        if settled and self._groups and self.is_clean and not self._usual:
+            return cells.cast(pl.Int64) if self._whole else cells
         tallied = tally(cells)
         most = max(1000, min(len(cells) // 2, _MOST_CATEGORIES))
         is_varied = tallied.height > most or len(self._groups) > _MOST_CATEGORIES
@@ -56,6 +59,7 @@ class TextReader(CellReader):
             if (value := cell.strip(SPACES)) not in self.gaps:
                 counts[value] += count
         if counts.keys() != written.keys():
+            self.is_clean = False
             cells = self.tidy(cells)
         if not settled and len(self._groups) <= _MOST_CATEGORIES:
             self._learn(counts)

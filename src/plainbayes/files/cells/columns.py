@@ -67,6 +67,7 @@ class Column:
         if isinstance(self._reader, DateReader) and self._reader.ambiguity:
             self.remark = f"{self._reader.ambiguity}, so it stays text (see --day-first, --month-first)"
         self._reader = self._text
+        self._text.is_clean = False
         return self._text.read(cells, decimal, self.settled)
 
     def _choose_reader(self, cells: pl.Series, decimal: str | None) -> CellReader | None:

@@ -5,6 +5,7 @@ import gzip
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import BinaryIO
 
 from plainbayes.errors import InputError
 from plainbayes.files import options
@@ -31,6 +32,15 @@ def find_encoding(data: bytes) -> str | None:
     return "utf-8"
 
 
+def _to_line_end(file: BinaryIO, size: int) -> int:
+    """`size`, stretched to the next line end if one is near. Such a block need not be copied to join the next."""
+    start = file.tell()
+    file.seek(start + size)
+    size += len(file.readline(size // 16))
+    file.seek(start)
+    return size
+
+
 class TextFile:
     """A text file, gzipped or not. Its encoding stays open for as long as it holds only ASCII."""
 
@@ -55,7 +65,8 @@ class TextFile:
         with self.path.open("rb") as raw:
             file = gzip.GzipFile(fileobj=raw) if self.gzipped else raw
             decoder, first, old_mac = None, True, False
-            while block := file.read(size or options.BATCH_BYTES):
+            size = size or options.BATCH_BYTES
+            while block := file.read(size if self.gzipped else _to_line_end(raw, size)):
                 if self.encoding is None and not block.isascii():
                     block += file.readline(_SAMPLE_BYTES)
                     self.encoding = find_encoding(block)

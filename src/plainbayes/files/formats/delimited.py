@@ -1,9 +1,11 @@
 """CSV, TSV and other delimited text."""
 
+import codecs
 import csv
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator
+from functools import partial
 from itertools import chain, islice, pairwise
 
 import polars as pl
@@ -38,6 +40,8 @@ class Delimited(Grid):
         self.decimal = options.decimal or find_decimal_mark(chain.from_iterable(rows[start:]))
         if self.decimal is None and self._separator == ",":
             self.decimal = "."
+        if self.decimal is None and (unclear := re.search(rb"(?<![^;\n])[1-9]\d{0,2}\.\d{3}(?=[;\r\n])", head)):
+            self.remarks.append(f"Took the point in {unclear[0].decode()} for a decimal point (see --decimal)")
 
     def describe(self) -> list[str]:
         mark = {",": ["decimal comma"], ".": ["decimal point"], None: []}[self.decimal]
@@ -104,7 +108,7 @@ class Delimited(Grid):
             waiting.append(block)
             if not final and sum(map(len, waiting)) < min(len(rest), 32 << 20):
                 continue  # a long row is looked at again only after it has doubled
-            data, waiting = b"".join([rest, *waiting]), []
+            data, waiting = b"".join(filter(None, [rest, *waiting])), []
             if final and not data.endswith(b"\n"):
                 data += b"\n"
             if self._separator == " ":
@@ -120,17 +124,25 @@ class Delimited(Grid):
                 yield rows, final, share
 
     def _parse(self, data: bytes, quoting: Quoting, line: int, notes: Notes) -> pl.DataFrame:
-        # The made-up header also stops Polars from taking the first bytes for a compressed stream.
-        header = self._separator.join(f'"{place}"' for place in range(self.width)).encode() + b"\n"
+        # A line in front stops Polars from taking "x^" for a compressed stream, or dropping a first character.
+        guard = data.startswith((b"x", codecs.BOM_UTF8))
+        parse = partial(
+            pl.read_csv,
+            b"\n" + data if guard else data,
+            has_header=False,
+            separator=self._separator,
+            schema=dict.fromkeys(map(str, range(self.width)), pl.String),
+            missing_columns="insert",
+        )
         try:
-            grid = pl.read_csv(header + data, separator=self._separator, infer_schema=False)
-        except pl.exceptions.ComputeError as error:
+            grid = parse().slice(guard)
+        except (pl.exceptions.ComputeError, pl.exceptions.SchemaError) as error:
             if "utf-8" in str(error).lower():
                 raise self._file.undecodable() from None
             for cells, end in quoting.rows(data):
                 if any(cell.strip() for cell in cells[self.width :]):
                     raise self._too_long(line + data.count(b"\n", 0, end - 1), len(cells)) from None
-            grid = pl.read_csv(header + data, separator=self._separator, infer_schema=False, truncate_ragged_lines=True)
+            grid = parse(truncate_ragged_lines=True, extra_columns="ignore").slice(guard)
         unfilled = grid.to_series(-1).null_count()
         if unfilled and 1 < len(self.columns) == self.width:
             short = unfilled - sum(data.count(quoting.separator + end) for end in (b"\n", b"\r\n"))
