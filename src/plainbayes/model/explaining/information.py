@@ -35,8 +35,3 @@ def uncertainty(class_count: Floats) -> float:
     """The log loss of all rows, from the classes' shares alone."""
     filled = class_count[class_count > 0]
     return float(-(filled * np.log(filled / filled.sum())).sum()) or 1.0
-
-
-def strength(moved: Floats, counts: Floats) -> Floats:
-    """What ranks values and words: their evidence, with less trust in those that few rows have."""
-    return moved.clip(0, 10) * np.log1p(counts)  # type: ignore[no-any-return]

@@ -39,8 +39,8 @@ class SharedTerms(Protocol):
 
     base: Floats
 
-    def shares(self, X: Matrix, start: int, stop: int) -> Floats:
-        """(rows, the part's columns, classes), which sum to what `add` gives, less a constant for each row."""
+    def shares(self, X: Matrix, start: int, stop: int, pairs: Array) -> Floats:
+        """(rows, the part's columns), which sum to what `add` gives the first of a row's pair over the second."""
 
 
 class Splitter(ABC):
@@ -60,11 +60,10 @@ class ShareSplitter(Splitter):
         self.terms, self.base = terms, terms.base
 
     def width(self, X: Matrix) -> int:
-        return X.shape[1] * (1 + len(self.base) // 8)
+        return X.shape[1] * (1 + len(self.base) // 16)
 
     def items(self, X: Matrix, start: int, stop: int, pairs: Array) -> Items:
-        shares, rows = self.terms.shares(X, start, stop), np.arange(stop - start)
-        values = np.subtract(shares[rows, :, pairs[0]], shares[rows, :, pairs[1]], dtype=np.float64)
+        values = self.terms.shares(X, start, stop, pairs)
         return _of_grid(np.full(values.shape, np.nan), values, np.zeros(values.shape))
 
 

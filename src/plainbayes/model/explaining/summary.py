@@ -12,7 +12,7 @@ from plainbayes.families.complement import Complement
 from plainbayes.families.gaussian import Gaussian
 from plainbayes.families.moments import ratio
 from plainbayes.model.core import Model
-from plainbayes.model.explaining.information import evidence, gains, strength, uncertainty
+from plainbayes.model.explaining.information import evidence, gains, uncertainty
 from plainbayes.model.explaining.results import ModelExplanation
 from plainbayes.model.explaining.rows import require_count
 from plainbayes.model.explaining.tallies import MISSING, Tally, tally_of
@@ -77,8 +77,8 @@ class _Summary:
         n_features = len(tally.offsets) - 1
         owners = np.arange(n_features).repeat(np.diff(tally.offsets))
         observed = np.array([np.bincount(owners, counts, n_features) for counts in tally.counts], np.float64)
-        saved = gains(tally.counts, ratio(observed, observed.sum(axis=0))[:, owners], unit).sum(axis=0)
-        importance = (np.bincount(owners, saved, n_features) / self.uncertainty).clip(0, 1).round(12)
+        saved = gains(tally.counts, ratio(observed, observed.sum(axis=0))[:, owners], unit)
+        importance = (np.bincount(owners, saved.sum(axis=0), n_features) / self.uncertainty).clip(0, 1).round(12)
 
         shown = np.flatnonzero(observed.any(axis=0))
         shown = np.sort(shown[np.argsort(-importance[shown], kind="stable")[:_MOST_TABLES]])
@@ -93,7 +93,7 @@ class _Summary:
             rows=np.full(counts.shape, np.nan) if tally.expected else counts,
             probability=probabilities,
             evidence=moved,
-            strength=strength(moved, counts / unit) * (importance[owners] > 0),
+            strength=saved[:, places] * (importance[owners] > 0),
         )
         self.frames["values"].append(frame)
         return importance
@@ -125,7 +125,7 @@ class _Summary:
             count=counts[:, words],
             probability=np.full(own.shape, np.nan) if family is None or isinstance(family, Complement) else np.exp(own),
             evidence=moved,
-            strength=strength(moved, counts[:, words] / self.unit),
+            strength=moved.clip(0, 10) * np.log1p(counts[:, words] / self.unit),  # a word seen once must not lead
         )
         self.frames["words"].append(self._top_of_each_class(frame))
         return saved
