@@ -75,8 +75,8 @@ def score_cells(
 
 
 @kernel
-def share_out(codes: Array, splits: Array, steps: Array, cells: Array, sums: Floats) -> None:
-    """sums[feature of split, row] += the step that the row takes at that split of one grid.
+def share_out(codes: Array, splits: Array, steps: Array, pairs: Array, cells: Array, sums: Floats) -> None:
+    """sums[feature of split, row] += the row's step at that split of one grid, for one of its pair less the other.
 
     `steps` is a binary heap: the root is node 1, and the children of node i are 2i and 2i + 1.
     """
@@ -86,16 +86,4 @@ def share_out(codes: Array, splits: Array, steps: Array, cells: Array, sums: Flo
         _answer(codes, splits, split, cells)
         own = sums[splits[split, 0]]
         for row in range(len(cells)):
-            for label in range(steps.shape[1]):
-                own[row, label] += steps[cells[row], label]
-
-
-@kernel
-def look_up(codes: Array, features: Array, values: Floats, rows: Array, out: Floats) -> None:
-    """out[i, j] = values[j, code of features[j] in rows[i]]. The last value serves all higher codes."""
-    last = np.uint32(values.shape[1] - 1)
-    for start in range(0, len(rows), 64):
-        for place in range(len(features)):
-            own, table = codes[features[place]], values[place]
-            for row in range(np.uint64(start), np.uint64(min(start + 64, len(rows)))):
-                out[row, place] = table[min(np.uint32(own[rows[row]]), last)]
+            own[row] += steps[cells[row], pairs[0, row]] - steps[cells[row], pairs[1, row]]

@@ -22,8 +22,9 @@ _N_ROUNDS = 3
 _MOST_LEADING = 100
 _MOST_HELD_OUT_TERMS = 1 << 24  # terms times classes times rows
 _MOST_GRID_COUNTS = 1 << 21
-_MOST_LINEAR = 128  # variables
-_MOST_CURVED = 64
+_MOST_LINEAR = 96  # variables; LAPACK would start threads for more
+_MOST_LINEAR_BLOCKS = 16
+_MOST_CURVED = 60
 _MOST_CURVED_PRODUCTS = 1 << 16
 
 
@@ -31,7 +32,8 @@ def grow(part: TablePart, sample: Table, labels: Labels, fit: WeightFit) -> Offe
     """Add the part's terms to the fit, with new ones where they help, and solve it."""
     held, n_classes = fit.held, part.n_classes
     n_leading = np.clip(_MOST_HELD_OUT_TERMS // (N_LEVELS * n_classes * len(held.rows)), 8, _MOST_LEADING)
-    leading, importance = _leading_features(part, held.unit, n_leading)
+    ranked, importance = _ranked_features(part, held.unit)
+    leading, importance = ranked[:n_leading], importance[:n_leading]
     codes = part.read(sample).gather()
     held_codes = codes.take(held.rows, axis=1)
     splitter = Splitter(part.features, leading, held_codes)
@@ -39,7 +41,7 @@ def grow(part: TablePart, sample: Table, labels: Labels, fit: WeightFit) -> Offe
     def counted(block: Block) -> Block:
         return block.with_classes(np.full(n_classes, -1)).counted(codes, labels.codes, labels.weights)
 
-    blocks = _joint_blocks(part, leading, FEWEST_ROWS * held.unit)
+    blocks = _joint_blocks(part, ranked[: _MOST_LINEAR_BLOCKS * _MOST_LINEAR], FEWEST_ROWS * held.unit)
     depth = min(np.log2(held.n_observations) + 3, np.log2(_MOST_GRID_COUNTS / _N_RANDOM_GRIDS / n_classes), MOST_SPLITS)
     if len(leading) > 1 and depth >= 2:
         blocks.insert(
@@ -57,7 +59,7 @@ def grow(part: TablePart, sample: Table, labels: Labels, fit: WeightFit) -> Offe
     return offer
 
 
-def _leading_features(part: TablePart, unit: float, most: int) -> tuple[Array, Floats]:
+def _ranked_features(part: TablePart, unit: float) -> tuple[Array, Floats]:
     """Those that clearly tell the classes apart, strongest first, then others; and the importance of each.
 
     The others keep their order: picked by strength, the luckiest of many useless columns would look useful.
@@ -78,15 +80,15 @@ def _leading_features(part: TablePart, unit: float, most: int) -> tuple[Array, F
     freedom = (np.add.reduceat(sizes > 0, firsts, dtype=int) - 1).clip(0) * n_rivals
     excess, log_tries = chi_square - freedom, np.log(len(features))
     clear = excess > 2 * np.sqrt(freedom * log_tries) + 2 * log_tries
-    leading = np.argsort(-excess * clear, kind="stable")[:most]
-    return leading, np.sqrt(np.maximum((excess - np.sqrt(2 * freedom)) / n_rivals, 1))[leading]
+    ranked = np.argsort(-excess * clear, kind="stable")
+    return ranked, np.sqrt(np.maximum((excess - np.sqrt(2 * freedom)) / n_rivals, 1))[ranked]
 
 
-def _joint_blocks(part: TablePart, leading: Array, least_mass: float) -> list[Block]:
+def _joint_blocks(part: TablePart, ranked: Array, least_mass: float) -> list[Block]:
     """The shared covariance takes every kind of variable, and the classes' own take the measurements alone."""
     features, all_masses = part.features, part.counts.sum(axis=0)
     linear, curved = [], []
-    for feature in leading.tolist():
+    for feature in ranked.tolist():
         masses = all_masses[part.tables.span(feature)]
         marked = [0] if masses[0] >= least_mass else []
         if feature < len(features.bins):
@@ -102,7 +104,10 @@ def _joint_blocks(part: TablePart, leading: Array, least_mass: float) -> list[Bl
             marked = marked[:1] if np.count_nonzero(masses) == 2 else marked
         linear += [(feature, _standardised(np.arange(n_codes) == code, masses, unknown)) for code in marked]
     curved = curved[: min(_MOST_CURVED, int((_MOST_CURVED_PRODUCTS / part.n_classes) ** 0.5))]
-    blocks: list[Block] = [SharedShape.empty(linear[:_MOST_LINEAR])] if linear else []
+    firsts = range(0, len(linear), _MOST_LINEAR)
+    blocks: list[Block] = [
+        SharedShape.empty(linear[first : first + _MOST_LINEAR]) for first in firsts[:_MOST_LINEAR_BLOCKS]
+    ]
     return [*blocks, OwnShapes.empty(curved)] if curved else blocks
 
 

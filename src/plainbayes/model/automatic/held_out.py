@@ -54,7 +54,8 @@ def hold_out(prints: Fingerprints, labels: Labels) -> HeldOut:
     mass, copies = np.add.reduceat(given[order], firsts), np.diff(firsts, append=len(order))
 
     unlikely = prints.log_chance[rows] + np.log(len(rows)) < _UNLIKELY
-    if (given == np.rint(given)).all() and (given.max() <= _MOST_COPIES or unlikely.mean() < 0.5):
+    is_tally = unlikely.mean() < 0.5 and (given[order].min() <= _MOST_COPIES or len(rows) < 200)
+    if (given == np.rint(given)).all() and (given.max() <= _MOST_COPIES or is_tally):
         copies = mass  # such weights are frequencies
     copied = unlikely & new_row & np.append(new_row[1:], True) & (copies <= _MOST_COPIES)
     removed = np.where(copied, mass, mass / copies)

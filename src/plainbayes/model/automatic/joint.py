@@ -103,7 +103,9 @@ class Joint(Block):
         counts = self.sums[:, 0] / unit
         means = self.sums[:, 1:] / unit / (counts[:, None] + 1e-9)
         total = max(counts.sum(), 1.0)
-        pooled = (self.products[:, 1:, 1:].sum(axis=0) / unit - np.einsum("ca,cb->ab", means * counts[:, None], means)) / total
+        pooled = (
+            self.products[:, 1:, 1:].sum(axis=0) / unit - np.einsum("ca,cb->ab", means * counts[:, None], means)
+        ) / total
         return counts, means, pooled, len(pooled) / total
 
     @abstractmethod

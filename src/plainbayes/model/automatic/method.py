@@ -30,6 +30,7 @@ def fit_weights(model: Model, sample: Table, labels: Labels, growing: bool = Fal
     grown = {part: grow(part, sample, labels, fit) for part in parts if isinstance(part, TablePart) and growing}
     if not grown:
         fit.solve()
+    fit.temper()
     offers.update(grown.items())
     return replace(
         model, parts=tuple(offers[part]() if part in offers else part for part in model.parts), offsets=fit.offsets

@@ -7,7 +7,7 @@ import numpy as np
 
 from plainbayes.kernels.automatic.search import rate_splits
 from plainbayes.model.automatic.features import FIRST_CATEGORY, MOST_COMMON, Features
-from plainbayes.model.automatic.weights import WeightFit
+from plainbayes.model.automatic.weights import WeightFit, gram
 from plainbayes.records import Array, Floats
 
 FEWEST_ROWS = 5  # with a gap or in a category, for it to be set apart
@@ -135,7 +135,7 @@ class _Search:
         self._pack()
         lengths = self.packed[:, -1].astype(np.float64)
         self.damping = float((lengths**2).sum() / (lengths.sum() + 1e-30))
-        spread = (self.residuals @ self.residuals.T).astype(np.float64)
+        spread = gram(self.residuals)
         self.n_dimensions = max(1.0, lengths.sum() ** 2 / ((spread**2).sum() + 1e-30))
 
     def _pack(self) -> None:

@@ -44,27 +44,29 @@ class TableTerms(Terms):
         sums = np.zeros((stop - start, self.terms.shape[1]))
         score_cells(codes, *self.tables, self.terms, np.empty(len(sums), np.uint32), sums)
         for block, parameters in self.curved:
-            curved = block.score(block.variables(codes), parameters)
-            sums += block.weights * (curved[:, 1:] - curved[:, :1])
+            curved = block.scores(codes, parameters)[:, 0]
+            sums += (curved[1:] - curved[0]).T * block.weights
         scores[: len(sums), 1 : len(self.base)] += sums
 
-    def shares(self, X: Matrix, start: int, stop: int) -> Floats:
-        """What `add` gives, as (rows, the part's columns, classes).
+    def shares(self, X: Matrix, start: int, stop: int, pairs: Array) -> Floats:
+        """What `add` gives the first of each row's pair of classes over the second, as (rows, the part's columns).
 
         A grid's term is shared out along the row's path: each split gets the change it makes to the term's mean.
         """
-        codes = np.transpose(X.rows(start, stop))
-        sums = self.terms.take(codes + self.tables.offsets[: len(codes), None], axis=0).astype(np.float64)
+        codes, shares = np.transpose(X.rows(start, stop)), np.zeros((self.places.max() + 1, stop - start))
+        entries, sums = codes + self.tables.offsets[: len(codes), None], np.zeros(codes.shape)
+        for classes, sign in zip(pairs, (1.0, -1.0), strict=True):
+            if classes.any():
+                sums += sign * (classes > 0) * self.terms.take(entries * self.terms.shape[1] + classes - 1)
         cells = np.empty(stop - start, np.uint32)
         for splits, steps in self._steps:
-            share_out(codes, splits, steps, cells, sums)
+            share_out(codes, splits, steps, pairs.astype(np.uint32), cells, sums)
         for block, parameters in self.curved:
-            curved = block.weights * block.shares(block.variables(codes), parameters).transpose(2, 0, 1)
-            sums[block.features[1:]] += curved[:, :, 1:] - curved[:, :, :1]
-        shares = np.zeros((self.places.max() + 1, stop - start, len(self.base)))
+            first, second = block.scores(codes, parameters, apart=True)[pairs, :, np.arange(stop - start)]
+            sums[block.features[1:]] += block.weights * (first - second).T
         for place, own in zip(self.places, sums, strict=True):
-            shares[place, :, 1:] += own
-        return shares.swapaxes(0, 1)
+            shares[place] += own
+        return shares.T
 
     @cached_property
     def _steps(self) -> list[tuple[Array, Floats]]:
@@ -80,6 +82,6 @@ class TableTerms(Terms):
                     steps[len(means) : 2 * len(means)] = means - parents.repeat(2, axis=0)
                     means, masses = parents, pairs
                 steps[2:4] += means[0]  # zero, but for rounding
-                found.append((splits, steps))
+                found.append((splits, np.pad(steps, [(0, 0), (1, 0)])))
                 table += 1
         return found

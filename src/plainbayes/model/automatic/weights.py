@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from plainbayes.kernels.automatic import newton
+from plainbayes.kernels.automatic.products import fill_products
 from plainbayes.model.automatic.held_out import Fingerprints, HeldOut
 from plainbayes.model.parts import Part
 from plainbayes.records import Array, Floats
@@ -77,6 +78,19 @@ class WeightFit:
             if promise / 2 < max(tolerance * loss, 0.1):
                 break
 
+    def temper(self) -> None:
+        """Move the solution toward the penalties' centres by the share of its gain that luck would give.
+
+        The weights are fitted to the rows that score them, so even shuffled labels show a gain of a few nats.
+        """
+        loss, centres = self._log_loss(), np.array([penalty.centre for penalty in self._penalties])
+        blind = -float((self.held.weights * self._log_prior[self.held.labels]).sum())
+        luck = 4 + 0.75 * np.count_nonzero(self.weights)
+        trust = 1 - luck / max(blind - loss, luck)
+        trust *= 2 - trust  # a clear gain keeps nearly all
+        self.weights, self.offsets = centres + trust * (self.weights - centres), trust * self.offsets
+        self._log_loss()
+
     def residuals(self) -> Array:
         """(classes, rows): each row's class, as 0 or 1, less its probability."""
         residuals = -self.probabilities
@@ -124,7 +138,14 @@ class WeightFit:
         newton.contrast(self._flat_terms(), chosen, places, (pairs > 0).astype(np.float32), contrasts)
         shifted = self._shifted[:, None]
         np.subtract(shifted == first, shifted == second, out=contrasts[len(chosen) :], dtype=np.float32)
-        return (contrasts @ contrasts.T) * (doubts[-1] / n_draws / 2)  # type: ignore[no-any-return]
+        return gram(contrasts) * (doubts[-1] / n_draws / 2)  # type: ignore[no-any-return]
+
+
+def gram(rows: Array) -> Floats:
+    """rows @ rows.T"""
+    out = np.empty((len(rows), len(rows)))
+    fill_products(rows, rows, 0, rows.shape[1], out)
+    return out
 
 
 class WeightedPart(Part):

@@ -79,7 +79,9 @@ class Table:
             elif isinstance(source, np.ndarray):
                 values = source[:, place]
             else:
-                values = source.to_series(place) if is_from("polars", "DataFrame", source) else source.iloc[:, place]
+                values = (
+                    source.to_series(place) if is_from("polars", "DataFrame", source) else source[source.columns[place]]
+                )
             self._columns[name] = Column(name, values)
         return self._columns[name]
 
@@ -134,6 +136,9 @@ class Table:
             source = source.astype("M8[us]")
         if self.is_one_column:
             return [(cell,) for cell in source]
+        if hasattr(type(source), "_iter_column_arrays"):  # pandas' public ways cost several times the prediction
+            columns = list(source._iter_column_arrays())
+            return [[cells[row] for cells in columns] for row in range(len(source))]
         return (source if isinstance(source, np.ndarray) else source.to_numpy(object)).tolist()  # type: ignore[no-any-return]
 
     def _row_numbers(self, row: Sequence[Any], names: Sequence[str]) -> list[float | None]:
