@@ -85,10 +85,14 @@ def inline_svg(figure: Figure) -> str:
 
 def save_plot(figure: Figure, path: str | os.PathLike[str]) -> None:
     """Write a .png, .svg or .pdf file, whole or not at all."""
+    write_whole(path, _drawn(figure, plot_format(path)))
+
+
+def plot_format(path: str | os.PathLike[str]) -> str:
     suffix = Path(path).suffix.lower()
     if suffix not in _SUFFIXES:
         raise InputError(f"{path} cannot hold a plot. End its name with one of {listed(_SUFFIXES)}.")
-    write_whole(path, _drawn(figure, suffix[1:]))
+    return suffix[1:]
 
 
 def write_whole(path: str | os.PathLike[str], contents: bytes) -> None:

@@ -45,7 +45,7 @@ def run(words: Sequence[str]) -> int:
         return 141
     except OSError as error:
         _discard_output()
-        say(f"error: {error.filename or 'The output'} cannot be used: {error.strerror or error}.")
+        say(f"error: {error.filename or 'standard output'}: {error.strerror or error}.")
         return MISTAKE
     except MemoryError:
         say("error: There is not enough memory for this. Try fewer columns (--only), or --model textbook.")

@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from plainbayes.cli import options
 from plainbayes.cli.console import Console
+from plainbayes.errors import InputError
 
 EXAMPLES = """
 plainbayes evaluate students.pbm this_year.csv
@@ -26,12 +27,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace, console: Console) -> None:
     from plainbayes.analysis.evaluation import score_batches
-    from plainbayes.analysis.mislabelled import locate
     from plainbayes.analysis.threshold import Goal
     from plainbayes.analysis.training import with_threshold
     from plainbayes.cli.reading import check_outputs, labelled_for, load_model
-    from plainbayes.cli.summary import how_read, show_scores
-    from plainbayes.errors import InputError
+    from plainbayes.cli.summary import Account, find_mislabelled, how_read, show_scores
     from plainbayes.files.model_file import write_model
 
     goal = Goal(arguments.precision, arguments.recall, arguments.label)
@@ -44,17 +43,9 @@ def run(arguments: Namespace, console: Console) -> None:
     console.doing("Scoring")
     evaluation = examples.scan(lambda batches: score_batches(saved.model, batches, goal=goal))
     model = with_threshold(saved.model, evaluation)
-    mislabelled = locate(evaluation.suspects[: arguments.mislabelled], examples) if arguments.mislabelled else None
+    mislabelled = find_mislabelled(arguments, examples, lambda: evaluation)
     if arguments.output:
         write_model(arguments.output, saved._replace(model=model))
-    show_scores(
-        arguments,
-        console,
-        model,
-        evaluation,
-        target=examples.target,
-        lines=[["model", arguments.model], *how_read(examples.source, evaluation.rows), ["target", examples.target]],
-        facts={"read_as": examples.source.description},
-        rows=None,
-        mislabelled=mislabelled,
-    )
+    lines = [["model", arguments.model], *how_read(examples.source, evaluation.rows), ["target", examples.target]]
+    account = Account(lines, {"target": examples.target, "read_as": examples.source.description})
+    show_scores(arguments, console, account, model, evaluation, mislabelled)

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, _ActionsContainer
 from collections.abc import Callable
 
-from plainbayes.errors import quoted
+from plainbayes.errors import InputError, quoted
 
 
 def add_data(parser: ArgumentParser, required: bool = True) -> None:
@@ -64,6 +64,7 @@ def add_columns(parser: ArgumentParser, choose: bool = True) -> None:
         add(
             "--kind",
             metavar="COLUMNS=KIND",
+            type=assignment(str),
             action="append",
             default=[],
             help="take these as number, category, date or text",
@@ -86,7 +87,7 @@ def add_segmented(parser: _ActionsContainer) -> None:
 
 
 def add_plot(parser: ArgumentParser) -> None:
-    parser.add_argument("--plot", metavar="FILE", help="draw the result in a .png, .svg or .pdf file")
+    parser.add_argument("--plot", metavar="FILE", type=_plot_file, help="draw the result in a .png, .svg or .pdf file")
 
 
 def add_scoring(parser: ArgumentParser) -> None:
@@ -99,6 +100,26 @@ def add_scoring(parser: ArgumentParser) -> None:
     add("--mislabelled", metavar="N", type=at_least(1), help="list the N rows most likely to have a wrong label")
     add("--report", metavar="FILE.html", help="write a page for someone who is no statistician")
     add("--report-rows", action="store_true", help="let that page show the likely mislabelled rows")
+
+
+def _plot_file(path: str) -> str:
+    from plainbayes.analysis.charts import plot_format
+
+    try:
+        plot_format(path)
+    except InputError as error:
+        raise ArgumentTypeError(error) from None
+    return path
+
+
+def assignment(read: Callable[[str], object]) -> Callable[[str], tuple[str, object]]:
+    def pair(text: str) -> tuple[str, object]:
+        columns, _, value = text.rpartition("=")
+        if not columns:
+            raise ArgumentTypeError(f"{quoted(text)} is not a column, an equals sign and a value")
+        return columns, read(value)
+
+    return pair
 
 
 def words(text: str) -> list[str]:

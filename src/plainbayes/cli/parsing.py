@@ -51,7 +51,7 @@ def parse(words: Sequence[str]) -> Namespace:
         module = import_module(f"plainbayes.cli.{name}")
         about = module.__doc__ or ""
         parser = commands.add_parser(name, help=about.partition("\n")[0], description=about, examples=module.EXAMPLES)
-        parser.set_defaults(command=name, run=module.run, command_line=shlex.join(["plainbayes", *words]))
+        parser.set_defaults(run=module.run, command_line=shlex.join(["plainbayes", *words]))
         module.add_arguments(parser)
         parser.usage = _usage(parser)
     if not words or words[0].startswith("-"):

@@ -46,7 +46,8 @@ def _layouts(model: Model, target: str | None) -> list[list[str]]:
     """The columns that a file without a header may have."""
     columns, names = list(model.about.get("columns", ())), list(model.schema.names or ())
     if saved := saved_target(model):
-        return [columns, [name for name in columns if name != saved.column], names]
+        used = getattr(model.schema, "kinds", ())
+        return [columns, [name for name in columns if name != saved.column], names, list(used)]
     if names and target and target.removeprefix("-").isdecimal():
         place = int(target) % (len(names) + 1)
         return [[*names[:place], "(target)", *names[place:]]]
@@ -83,14 +84,15 @@ def chosen_columns(source: Source, arguments: Namespace, needed: Sequence[str | 
     return source.select(dict.fromkeys(name for name in source.columns if name in wanted))
 
 
+def by_column(source: Source, assignments: Iterable[tuple[str, Any]]) -> dict[str, Any]:
+    return {name: value for columns, value in assignments for name in named_columns(source, [columns])}
+
+
 def chosen_kinds(source: Source, arguments: Namespace) -> dict[str, str]:
-    kinds = {}
-    for text in arguments.kind:
-        columns, _, kind = text.rpartition("=")
-        if not columns or kind not in KINDS:
-            raise InputError(f"--kind takes COLUMN=KIND, where KIND is one of {listed(KINDS)}. Got {quoted(text)}.")
-        kinds.update(dict.fromkeys(named_columns(source, [columns]), kind))
-    return kinds
+    for _, kind in arguments.kind:
+        if kind not in KINDS:
+            raise InputError(f"{quoted(kind)} is no kind of column. {suggestion(kind, KINDS)}")
+    return by_column(source, arguments.kind)
 
 
 def chosen_target(source: Source, arguments: Namespace, saved: Target | None = None) -> Target:
@@ -151,14 +153,18 @@ def in_memory(sample: Sample) -> Batch:
     return rows
 
 
-def labelled_for(model: Model, arguments: Namespace, console: Console, paths: Sequence[str]) -> Examples:
+def labelled_for(
+    model: Model, arguments: Namespace, console: Console, paths: Sequence[str], to_add: bool = False
+) -> Examples:
     """Rows with their labels, read as the model's training rows were."""
     source = open_data(arguments, console, paths, model)
     target = chosen_target(source, arguments, saved_target(model))
 
     def prepare(cells: pl.Series) -> pl.Series:
         labels = target.labels(cells)
-        refuse_other_labels(labels.alias(target.column), model.classes, [*target.relabel.values(), *target.names])
+        refuse_other_labels(
+            labels.alias(target.column), model.classes, [*target.relabel.values(), *target.names], to_add
+        )
         return labels
 
     chosen = chosen_columns(source, arguments, [target.column, target.weight])

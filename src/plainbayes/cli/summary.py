@@ -1,17 +1,18 @@
 """What the commands that score a model print: how the data was read, the scores, and what was written."""
 
 from argparse import Namespace
-from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from plainbayes.analysis.evaluation import Evaluation
-from plainbayes.analysis.mislabelled import Mislabelled, mislabelled_table
+from plainbayes.analysis.mislabelled import Mislabelled, locate, mislabelled_table
 from plainbayes.cli.console import Console
 from plainbayes.cli.reading import Training
 from plainbayes.display import Block, Grid, shortened
 from plainbayes.files.source import Source
 from plainbayes.model.core import Model
 from plainbayes.model.tables.schema import TableSchema
+from plainbayes.scale.examples import Examples
 from plainbayes.scale.sample import Batch
 
 if TYPE_CHECKING:
@@ -19,40 +20,49 @@ if TYPE_CHECKING:
     from plainbayes.analysis.sweep import Sweep
 
 _LINE = 84
+_MOST_REASONS = 6
+_ROWS_IN_REPORT = 10
+
+
+class Account(NamedTuple):
+    """How the data was read: for people, as lines of a label and a text, and for --json."""
+
+    lines: list[list[str]]
+    facts: dict[str, Any]
 
 
 def how_read(source: Source, n_rows: int, role: str = "data") -> list[list[str]]:
-    """Lines of a label and a text."""
     names = ["standard input" if str(path) == "-" else str(path) for path in source.paths]
     return [[role, _joined(names)], ["read as", f"{n_rows:,} rows; {source.description}"]]
 
 
-def training_lines(data: Training, model: Model | None = None) -> list[list[str]]:
-    """How the data was read and, given a model, what that made of each column."""
-    target, classes = data.target, data.sample.rows.y.unique().sort().to_list()
+def training_account(data: Training, model: Model | None = None) -> Account:
+    """Given a model, also what that made of each column."""
+    target, n_rows = data.target, data.sample.n_rows
     bands = [f"{band} ({covered})" for band, covered in zip(target.bands, target.ranges, strict=False)]
-    lines = [
-        *how_read(data.source, data.sample.n_rows),
-        ["target", f"{target.column}: {_joined(bands or target.ranges or classes)}"],
-    ]
+    classes = bands or target.ranges or data.sample.rows.y.unique().sort().to_list()
+    lines = [*how_read(data.source, n_rows), ["target", f"{target.column}: {_joined(classes)}"]]
+    facts: dict[str, Any] = {"rows": n_rows, "target": target.column, "read_as": data.source.description}
     if target.weight:
         lines.append(["weights", target.weight])
     if model and isinstance(schema := model.schema, TableSchema):
+        read = {*data.examples.source.columns, *data.source.identifiers}
+        left_out = {name: "as asked" for name in data.source.columns if name not in read} | schema.left_out
         lines.append(["model", schema.method])
-        lines += [[kind, _joined(schema.columns(kind))] for kind in dict.fromkeys(schema.kinds.values())]
-        for reason, names in _grouped(left_out(data, model)).items():
-            lines.append(["left out", f"{_joined(names)} ({reason})"])
-    return lines
+        lines += [[kind, _joined(names)] for kind, names in _grouped(schema.kinds).items()]
+        reasons = list(_grouped(left_out).items())
+        lines += [["left out", f"{_joined(names)} ({reason})"] for reason, names in reasons[:_MOST_REASONS]]
+        if rest := [name for _, names in reasons[_MOST_REASONS:] for name in names]:
+            lines.append(["left out", f"{_joined(rest)} (see --json)"])
+        facts |= {"model": schema.method, "columns": schema.kinds, "left_out": left_out}
+    return Account(lines, facts)
 
 
-def left_out(data: Training, model: Model) -> dict[str, str]:
-    read = {*data.examples.source.columns, *data.source.identifiers}
-    dropped = {name: "as asked" for name in data.source.columns if name not in read}
-    return dropped | getattr(model.schema, "left_out", {})
-
-
-def _grouped(reasons: dict[str, str]) -> dict[str, list[str]]:
-    return {reason: [name for name in reasons if reasons[name] == reason] for reason in dict.fromkeys(reasons.values())}
+def _grouped(values: dict[str, str]) -> dict[str, list[str]]:
+    groups: dict[str, list[str]] = {}
+    for name, value in values.items():
+        groups.setdefault(value, []).append(name)
+    return groups
 
 
 def _joined(values: Iterable[object]) -> str:
@@ -66,48 +76,47 @@ def _joined(values: Iterable[object]) -> str:
     return ", ".join(shown)
 
 
+def find_mislabelled(arguments: Namespace, scored: Examples, judge: Callable[[], Evaluation]) -> list[Mislabelled]:
+    most = arguments.mislabelled or _ROWS_IN_REPORT * arguments.report_rows
+    return locate(judge().suspects[:most], scored) if most else []
+
+
 def show_scores(
     arguments: Namespace,
     console: Console,
+    account: Account,
     model: Model,
     evaluation: Evaluation,
-    *,
-    target: str,
-    lines: list[list[str]],
-    facts: dict[str, Any],
-    rows: Batch | None,
-    mislabelled: list[Mislabelled] | None,
+    mislabelled: list[Mislabelled],
+    training: Batch | None = None,
 ) -> None:
-    """Write any report, then print. `rows` are those for the report, and `lines` say how the data was read."""
-    blocks: list[Block] = [Grid("", [], lines), *evaluation.blocks()]
-    scores = {name: value for name, value in evaluation.facts().items() if name != "suspects"}
-    facts = {**scores, "target": target, **facts, "saved_as": arguments.output, "report": arguments.report}
-    if mislabelled is not None:
+    """Write any report, then print."""
+    blocks: list[Block] = [Grid("", [], account.lines), *evaluation.blocks()]
+    facts = {**evaluation.facts(), "scored_rows": evaluation.rows, **account.facts}
+    facts |= {"saved_as": arguments.output, "report": arguments.report}
+    del facts["suspects"]  # whose places are not the file's rows
+    if arguments.mislabelled:
         blocks.append(mislabelled_table(mislabelled))
         facts["mislabelled"] = mislabelled
     if arguments.report:
         from plainbayes.analysis.report import write_report
 
         console.doing("Writing the report")
-        X, y, _ = rows or (None, None, None)
-        reading = [*(f"{label}: {text}" for label, text in lines), *console.notes]
-        command, show_rows = arguments.command_line, arguments.report_rows
         write_report(
             arguments.report,
             evaluation,
             model,
-            X,
-            y,
-            target=target,
-            reading=reading,
-            command=command,
-            show_rows=show_rows,
+            *(training or ())[:2],
+            target=facts["target"],
+            reading=[*(f"{label}: {text}" for label, text in account.lines), *console.notes],
+            command=arguments.command_line,
+            show_rows=arguments.report_rows and mislabelled_table(mislabelled),
         )
         blocks.append(f"Wrote the report to {arguments.report}.")
     if arguments.output:
         blocks.append(f"Saved the model to {arguments.output}.")
-    elif arguments.command == "train" or arguments.precision or arguments.recall:
-        blocks.append("Nothing was saved. To keep the model, add -o MODEL.pbm.")
+    elif training or arguments.precision or arguments.recall:
+        blocks.append("The model was not saved. To keep it, add -o MODEL.pbm.")
     console.finish(blocks, facts)
 
 
@@ -115,10 +124,11 @@ def show_study(
     arguments: Namespace, console: Console, data: Training, result: "Comparison | Sweep", more: Sequence[Block] = ()
 ) -> None:
     """Draw any plot, then print."""
-    blocks = [Grid("", [], training_lines(data)), *result.blocks(), *more]
+    account = training_account(data)
+    blocks = [Grid("", [], account.lines), *result.blocks(), *more]
     if arguments.plot:
         from plainbayes.analysis.charts import save_plot
 
         save_plot(result.plot(), arguments.plot)
         blocks.append(f"Drew the plot in {arguments.plot}.")
-    console.finish(blocks, {**result.facts(), "target": data.target.column, "read_as": data.source.description})
+    console.finish(blocks, {**result.facts(), "scored_rows": result.facts()["rows"], **account.facts})

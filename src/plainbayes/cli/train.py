@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from plainbayes.cli import options
 from plainbayes.cli.console import Console
+from plainbayes.errors import InputError
 
 EXAMPLES = """
 plainbayes train students.csv --target result -o students.pbm
@@ -27,7 +28,15 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="NAME",
         help="auto (the default), textbook, gaussian, multinomial, complement, bernoulli or categorical",
     )
-    add("--alpha", metavar="N", type=float, help="the smoothing that is added to each count (default: 1)")
+    add("--alpha", metavar="N", type=float, help="the smoothing that is added to each count (default: 1); not for auto")
+    add(
+        "--bins",
+        metavar="COLUMN=N,N",
+        type=options.assignment(options.numbers),
+        action="append",
+        default=[],
+        help="your own bin edges for a column, for auto; repeatable",
+    )
     options.add_segmented(group)
     group = parser.add_argument_group("the held-out rows (by default, cross-validation)")
     add = group.add_mutually_exclusive_group().add_argument
@@ -42,19 +51,20 @@ def run(arguments: Namespace, console: Console) -> None:
     from dataclasses import replace
 
     from plainbayes.analysis.evaluation import score_batches
-    from plainbayes.analysis.mislabelled import locate
     from plainbayes.analysis.threshold import Goal
     from plainbayes.analysis.training import Holdout, fit_and_score
-    from plainbayes.cli.reading import check_outputs, chosen_recipe, labelled_for, read_training
-    from plainbayes.cli.summary import how_read, left_out, show_scores, training_lines
+    from plainbayes.cli.reading import by_column, check_outputs, chosen_recipe, labelled_for, read_training
+    from plainbayes.cli.summary import find_mislabelled, how_read, show_scores, training_account
     from plainbayes.files.model_file import SavedModel, write_model
     from plainbayes.scale.fitting import fit
 
     recipe = chosen_recipe(arguments.model, alpha=arguments.alpha, tokenizer=arguments.tokenizer)
+    if arguments.alpha is not None and recipe.method == "auto":
+        raise InputError("The auto model finds its own smoothing. Use --alpha with another, such as --model textbook.")
     check_outputs([arguments.output, arguments.report], [*arguments.data, *(arguments.test or ())])
     data = read_training(arguments, console)
-    recipe, sample = replace(recipe, kinds=data.kinds or None), data.sample
-    goal = Goal(arguments.precision, arguments.recall, arguments.label)
+    sample, goal = data.sample, Goal(arguments.precision, arguments.recall, arguments.label)
+    recipe = replace(recipe, kinds=data.kinds or None, bins=by_column(data.source, arguments.bins) or None)
 
     console.doing("Learning and scoring")
     if arguments.test and not any(goal):
@@ -62,36 +72,18 @@ def run(arguments: Namespace, console: Console) -> None:
     else:  # a threshold is never chosen on the test file
         holdout = Holdout(arguments.folds, arguments.split, arguments.seed, goal)
         model, evaluation = fit_and_score(recipe, data.examples, sample, holdout)
-    model = replace(model, about=data.about)
-    lines, scored = training_lines(data, model), data.examples
+    model, scored = replace(model, about=data.about), data.examples
+    account = training_account(data, model)
     if arguments.test:
         scored = labelled_for(model, arguments, console, arguments.test)
         evaluation = scored.scan(lambda batches: score_batches(model, batches, training=sample.uniform))
-        lines += how_read(scored.source, evaluation.rows, "test data")
+        account.lines.extend(how_read(scored.source, evaluation.rows, "test data"))
 
-    mislabelled = None
-    if arguments.mislabelled:
-        # Only a sample of a large file is held out, so there the model of all rows looks at every row.
-        judged = evaluation if arguments.test or sample.is_whole else score_batches(model, scored)
-        mislabelled = locate(judged.suspects[: arguments.mislabelled], scored)
+    # Only a sample of a large file is held out, so there the model of all rows judges every row.
+    is_complete = arguments.test or sample.is_whole
+    mislabelled = find_mislabelled(
+        arguments, scored, lambda: evaluation if is_complete else score_batches(model, scored)
+    )
     if arguments.output:
         write_model(arguments.output, SavedModel(vars(recipe), model))
-    facts = {
-        "rows": sample.n_rows,
-        "scored_rows": evaluation.rows,
-        "read_as": data.source.description,
-        "model": recipe.method,
-        "columns": getattr(model.schema, "kinds", {}),
-        "left_out": left_out(data, model),
-    }
-    show_scores(
-        arguments,
-        console,
-        model,
-        evaluation,
-        target=data.target.column,
-        lines=lines,
-        facts=facts,
-        rows=sample.rows,
-        mislabelled=mislabelled,
-    )
+    show_scores(arguments, console, account, model, evaluation, mislabelled, sample.uniform)

@@ -5,9 +5,12 @@ The file is replaced whole or not at all.
 """
 
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
 from plainbayes.cli import options
 from plainbayes.cli.console import Console
+from plainbayes.display import Grid, amount, shortened
+from plainbayes.errors import InputError, note, quoted
 
 EXAMPLES = """
 plainbayes update students.pbm --add this_term.csv
@@ -29,8 +32,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace, console: Console) -> None:
     from plainbayes.cli.reading import check_outputs, labelled_for, load_model
-    from plainbayes.display import Grid, amount, shortened
-    from plainbayes.errors import InputError, note, quoted
     from plainbayes.files.model_file import write_model
     from plainbayes.model.core import Model
     from plainbayes.scale.fitting import forget, learn
@@ -43,16 +44,18 @@ def run(arguments: Namespace, console: Console) -> None:
     output = arguments.output or arguments.model
     saved = load_model(arguments.model)
     check_outputs([output], [*arguments.add, *arguments.forget])
-    model = saved.model
+    model, loaded = saved.model, Path(arguments.model).stat().st_mtime_ns
     if arguments.forget:  # first, or the added rows could hide that these were never learned
         console.doing("Forgetting")
         model = forget(model, labelled_for(model, arguments, console, arguments.forget))
     between = model.class_count.sum()
     if arguments.add:
         console.doing("Learning")
-        model = learn(model, labelled_for(saved.model, arguments, console, arguments.add))
+        model = learn(model, labelled_for(saved.model, arguments, console, arguments.add, to_add=True))
     if not model.class_count.any():
         raise InputError(f"Forgetting these rows would leave {arguments.model} with none, so it was not changed.")
+    if Path(arguments.model).stat().st_mtime_ns != loaded and not arguments.output:
+        raise InputError(f"Something else changed {output} meanwhile, and that change was kept. Run this again.")
     write_model(output, saved._replace(model=model))
 
     before, after = rows_by_class(saved.model), rows_by_class(model)

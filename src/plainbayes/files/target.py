@@ -85,8 +85,11 @@ def refuse_non_classes(labels: pl.Series) -> None:
         )
 
 
-def refuse_other_labels(labels: pl.Series, classes: Array, meant: Iterable[str]) -> None:
-    """Raise if the labels seem to be the classes under other names. Those in `meant` are new classes on purpose."""
+def refuse_other_labels(labels: pl.Series, classes: Array, meant: Iterable[str], to_add: bool) -> None:
+    """Raise if the labels seem to be the classes under other names.
+
+    Those in `meant` are new classes on purpose. So may be a lone label of rows that are `to_add` to the model.
+    """
 
     def by_spelling(values: Iterable[object]) -> dict[str, str]:
         return {loosely(as_category(value) or ""): str(value) for value in values}
@@ -95,7 +98,7 @@ def refuse_other_labels(labels: pl.Series, classes: Array, meant: Iterable[str])
     accepted = known | by_spelling(meant)
     new = {spelling: label for spelling, label in found.items() if spelling not in accepted}
     alike = {label: known[bare] for spelling, label in new.items() if (bare := spelling.strip(_PUNCTUATION)) in known}
-    if alike or len(new) == len(found) > 1:
+    if alike or len(new) == len(found) > to_add:
         pairs = alike or dict.fromkeys(new.values(), "CLASS")
         remedy = " ".join(shlex.join(["--relabel", old[:60], pairs[old]]) for old in list(pairs)[:4])
         raise InputError(

@@ -117,7 +117,8 @@ class Examples:
             if skipped < frame.height:
                 yield batch.where(batch.y.is_not_null().to_numpy()) if skipped else batch
         if n_skipped == n_rows:
-            raise InputError(f"No row has a label in {quoted(self.target)}." if n_rows else "The data has no rows.")
+            what = "number" if frame.schema[self.target].is_float() else "label"
+            raise InputError(f"No row has a {what} in {quoted(self.target)}." if n_rows else "The data has no rows.")
         if not self._noted:
             self._noted = True
             note(f"Rows with no label in {quoted(self.target)}, skipped", n_skipped)
