@@ -19,6 +19,7 @@ from plainbayes.model.inputs.parameters import flag, given_priors, non_negative,
 from plainbayes.records import Array, Floats
 
 OwnFamily = TypeVar("OwnFamily", bound=Smoothed)
+Alpha = TypeVar("Alpha", float, Floats)
 
 _LEAST_ALPHA = 1e-10
 
@@ -47,12 +48,12 @@ class _Discrete(DropIn[OwnFamily]):
             raise InputError("All values in alpha must be greater than 0.")
         return self._floored(alpha)
 
-    def _floored(self, alpha: Any) -> Any:
+    def _floored(self, alpha: Alpha) -> Alpha:
         if flag(self.force_alpha, "force_alpha") or np.min(alpha) >= _LEAST_ALPHA:
             return alpha
         message = f"alpha too small will result in numeric errors, setting alpha = {_LEAST_ALPHA:.1e}."
         warnings.warn(f"{message} With force_alpha=True it stays as it is.", stacklevel=6)
-        return np.maximum(alpha, _LEAST_ALPHA)
+        return np.maximum(alpha, _LEAST_ALPHA)  # type: ignore[return-value]
 
     @fitted
     def class_log_prior_(self) -> Floats:

@@ -68,10 +68,10 @@ class Categorical(Smoothed, tag="categorical"):
         # The first rows tell roughly how large each block's table will be.
         size = _dense_rows(X, 0, min(X.shape[0], 32)).max(axis=0).clip(1).sum() if X.n_cells > 1 << 18 else 0
         blocks = counting_blocks(X, n_classes * int(np.nan_to_num(size, nan=X.shape[1], posinf=0)))
-        results = run_tasks(count_block, blocks)
+        results: list[tuple[Self, int]] = run_tasks(count_block, blocks)
         if any(faults for _, faults in results):
             _note_fractions()
-        total = reduce(type(self).plus, (counts for counts, _ in results))
+        total: Self = reduce(type(self).plus, (counts for counts, _ in results))
         return total._trimmed() if len(labels.weights) else total
 
     def plus(self, other: Self) -> Self:

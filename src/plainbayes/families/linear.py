@@ -9,9 +9,11 @@ import numpy as np
 from plainbayes.families.base import CellTerms, Labels, counting_blocks, stage_for
 from plainbayes.families.matrices import Csr, Domain, Matrix, SparseColumns, SparseRows
 from plainbayes.kernels import linear
-from plainbayes.kernels.faults import GAP
+from plainbayes.kernels.faults import GAP, OUT_OF_RANGE
 from plainbayes.kernels.threads import run_tasks, split_rows
 from plainbayes.records import Array, Floats
+
+_SPAN = 120  # columns scored at a time, which with their part of the table fit the fastest cache
 
 
 class Reading:
@@ -53,7 +55,8 @@ def sum_by_class(X: Matrix, labels: Labels, reading: Reading) -> tuple[Floats, b
 
     # A table too large to copy for each block is shared, and each task takes its own classes or columns.
     def sum_classes(rows: Array) -> int:
-        return linear.sum_sparse(*X.rows(0, X.shape[0]), rule, rows, labels.codes, labels.weights, sums)
+        assert isinstance(X, SparseRows)
+        return linear.sum_sparse(X.starts, X.indices, X.cells, rule, rows, labels.codes, labels.weights, sums)
 
     def sum_columns(block: tuple[int, int]) -> int:
         assert isinstance(X, SparseColumns)
@@ -91,17 +94,26 @@ class LinearTerms(CellTerms):
         self, base: Floats, table: Floats, reading: Reading, gap_table: Callable[[], Floats] | None = None
     ) -> None:
         self.base, self.table, self.reading, self._gap_table = base, table, reading, gap_table
+        self.threads_itself = len(table) >= 128 and table.shape[1] >= 64  # a product large enough for BLAS
 
     @cached_property
     def gap_terms(self) -> "LinearTerms | None":
         return self._gap_table and LinearTerms(self.base, self._gap_table(), GAPS)
 
     def add(self, X: Matrix, start: int, stop: int, scores: Floats) -> None:
-        rows, rule = X.rows(start, stop), self.reading.rule(X)
-        if isinstance(rows, Csr):
-            faults = linear.score_sparse(*rows, rule, self.table, scores)
+        rule, table = self.reading.rule(X), self.table
+        if isinstance(X, SparseColumns):
+            faults = linear.score_by_column(X.starts, X.indices, X.cells, rule, start, stop, table, scores)
+        elif isinstance(rows := X.rows(start, stop), Csr):
+            faults = linear.score_sparse(*rows, rule, table, scores)
+        elif self.threads_itself:
+            amounts = np.empty(rows.shape)
+            faults = linear.read_cells(rows.ravel(), rule, amounts.ravel())
+            if not faults & OUT_OF_RANGE:
+                scores[: len(rows)] += amounts @ table
         else:
-            faults = linear.score_dense(rows.ravel(), rule, self.table, stage_for(self.table, len(rows)), scores)
+            stage = stage_for(table, len(rows), min(len(table), _SPAN))
+            faults = linear.score_dense(rows.ravel(), rule, table, stage, scores)
         if faults and self.reading.found_gaps(faults, X, start, stop) and self.gap_terms:
             self.gap_terms.add(X, start, stop, scores)
 

@@ -39,9 +39,11 @@ class Domain(NamedTuple):
 
 
 class Matrix(ABC):
+    is_sparse = False
     shape: tuple[int, int]
     n_cells: int  # stored cells
     run_length: int  # the most rows to ask for at a time
+    least_run = 0  # fewer at a time are slow
     dtype: np.dtype  # as the user gave it
     names: Sequence[str] | None = None
 
@@ -49,9 +51,8 @@ class Matrix(ABC):
     def rows(self, start: int, stop: int) -> Array | Csr:
         """These rows, as a C-contiguous array or in sparse form."""
 
-    def runs(self, start: int, stop: int, most: int | None = None) -> Iterator[tuple[int, int]]:
-        step = min(self.run_length, most or self.run_length)
-        return ((first, min(first + step, stop)) for first in range(start, stop, step))
+    def runs(self, start: int, stop: int) -> Iterator[tuple[int, int]]:
+        return ((first, min(first + self.run_length, stop)) for first in range(start, stop, self.run_length))
 
     def without_repeats(self) -> "Matrix":
         """The same matrix with at most one entry for each cell."""
@@ -61,8 +62,9 @@ class Matrix(ABC):
         """Raise the error for a kernel's faults, naming the first cell outside the domain."""
         if faults & MALFORMED:
             raise InputError(_MALFORMED)
-        for first, last in self.runs(start, stop or self.shape[0], _STAGED * self.shape[0] // self.n_cells + 1):
-            rows = self.rows(first, last)
+        stop, step = stop or self.shape[0], max(_STAGED * self.shape[0] // self.n_cells + 1, self.least_run)
+        for first in range(start, stop, step):
+            rows = self.rows(first, min(first + step, stop))
             cells = rows.cells[rows.starts[0] : rows.starts[-1]] if isinstance(rows, Csr) else rows.ravel()
             cells = cells.astype(np.float64)
             wrong = (cells < domain.lowest) | (cells > domain.highest) | (np.isnan(cells) & (not domain.gaps))
@@ -149,6 +151,8 @@ def dense_matrix(array: Array) -> Matrix:
 
 
 class _Compressed(Matrix):
+    is_sparse = True
+
     def __init__(self, starts: Array, indices: Array, cells: Array, shape: tuple[int, int], axis: int) -> None:
         if not (
             starts.shape == (shape[axis] + 1,)
@@ -189,16 +193,14 @@ class SparseColumns(_Compressed):
 
     def __init__(self, starts: Array, rows: Array, cells: Array, shape: tuple[int, int]) -> None:
         super().__init__(starts, rows, cells, shape, axis=1)
-        # Each run searches every column, so it must hold enough cells to pay for that.
-        self.run_length = max(_STAGED, 8 * shape[1]) * shape[0] // (self.n_cells + 1) + 1
+        self.run_length = shape[0] // 8 + 1 if self.n_cells > _STAGED else shape[0]
+        self.least_run = 64 * shape[1] * shape[0] // (self.n_cells + 1)  # each run searches every column
 
     def rows(self, start: int, stop: int) -> Csr:
-        spans, starts = np.empty((self.shape[1], 2), np.int64), np.zeros(stop - start + 2, np.int64)
-        rearrange.locate_rows(self.starts, self.indices, start, stop, spans, starts)
-        starts = starts.cumsum()
-        columns, cells = np.empty(starts[-1], self.indices.dtype), np.empty(starts[-1], self.cells.dtype)
-        rearrange.transpose_rows(self.indices, self.cells, start, spans, starts, columns, cells)
-        return Csr(starts[:-1], columns, cells)
+        from scipy.sparse import csc_array
+
+        rows = csc_array((self.cells, self.indices, self.starts), self.shape)[start:stop].tocsr()
+        return Csr(rows.indptr, rows.indices, rows.data)
 
 
 def sparse_columns(starts: Array, rows: Array, cells: Array, shape: tuple[int, int]) -> Matrix:

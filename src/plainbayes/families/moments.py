@@ -51,7 +51,7 @@ class Moments(NamedTuple):
 
 def ratio(top: Floats, bottom: Floats) -> Floats:
     """top / bottom, and 0 where there is nothing to divide by."""
-    return np.divide(top, bottom, out=np.zeros(top.shape), where=bottom > 0)  # type: ignore[no-any-return]
+    return np.divide(top, bottom, out=np.zeros(top.shape), where=bottom > 0)
 
 
 def count_moments(X: Matrix, labels: Labels) -> Moments:

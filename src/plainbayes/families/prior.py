@@ -21,7 +21,7 @@ class Prior(Record, tag="prior"):
         if self.given is not None:
             return self.given
         weights = class_count + self.alpha if self.fitted else np.ones(len(class_count))
-        return weights / (weights.sum() or 1.0)  # type: ignore[no-any-return]
+        return weights / (weights.sum() or 1.0)
 
     def log_probabilities(self, class_count: Floats) -> Floats:
         with np.errstate(divide="ignore"):

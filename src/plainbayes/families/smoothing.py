@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Callable
-from typing import Protocol
+from typing import ClassVar, Protocol
 
 import numpy as np
 
@@ -38,7 +38,7 @@ class Smoothed(Family):
     counts: Floats
     alpha: float | Floats  # one, or one for each feature
 
-    statistics = ("counts",)
+    statistics: ClassVar[tuple[str, ...]] = ("counts",)
 
     @abstractmethod
     def log_parameters(self, class_count: Floats, log: Log) -> Callable[[slice], Floats]:

@@ -28,7 +28,7 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
         temporary.replace(target)
     except OSError as error:
         if error.filename in (None, str(temporary)):
-            error.filename, error.filename2 = str(given), None
+            raise OSError(error.errno, error.strerror, str(given)) from None
         raise
     finally:
         temporary.unlink(missing_ok=True)

@@ -4,6 +4,8 @@ All columns share one table: code c of a column is entry `offsets[column] + c`. 
 gaps and codes that are out of range.
 """
 
+from typing import Any
+
 import numpy as np
 
 from plainbayes.kernels.faults import FRACTION, LARGEST, OUT_OF_RANGE
@@ -13,14 +15,16 @@ from plainbayes.records import Array, Floats
 
 
 @helper
-def _faults(cell: float, lowest: int) -> int:
-    return ((cell < lowest) | (cell > LARGEST)) * OUT_OF_RANGE + (cell > np.floor(cell)) * FRACTION
+def _faults(cell: Any, lowest: int) -> Any:
+    if isinstance(cell, (np.float32, np.float64)):  # decided when compiling
+        return ((cell < lowest) | (cell > LARGEST)) * OUT_OF_RANGE + (cell > np.floor(cell)) * FRACTION
+    return (cell < lowest) * OUT_OF_RANGE
 
 
 @helper
-def _entry(cell: float, offsets: Array, column: int, spare: int) -> int:
-    inside = (cell >= 0) & (cell < offsets[column + 1] - offsets[column])
-    return offsets[column] + np.int32(cell) if inside else spare  # type: ignore[no-any-return]
+def _entry(cell: Any, offsets: Array, column: Any, spare: Any) -> Any:
+    inside = (cell >= 0) & (cell < offsets[column + np.uint64(1)] - offsets[column])
+    return offsets[column] + np.int32(cell) if inside else spare
 
 
 @kernel
@@ -43,25 +47,32 @@ def count_codes(cells: Array, offsets: Array, labels: Array, weights: Floats, co
         label = labels[row]
         weight = weights[row] if len(weights) else 1.0
         for column in range(cells.shape[1]):
-            counts[label, np.uint64(_entry(cells[row, column], offsets, column, spare))] += weight
+            entry: Any = np.uint64(_entry(cells[row, column], offsets, np.uint64(column), spare))
+            counts[label, entry] += weight
 
 
 @kernel
 def score_codes(cells: Array, lowest: int, offsets: Array, table: Floats, stage: Array, scores: Floats) -> int:
-    """scores += sum over columns of table[entry of cell]. `stage` is zeroed scratch for one tile of rows."""
+    """scores += sum over columns of table[entry of cell].
+
+    `stage` is zeroed scratch for a tile of rows by a span of columns, whose part of the table fits the cache.
+    """
     n_rows, n_columns = cells.shape
-    width, spare = table.shape[1], offsets[n_columns]
+    width, spare, span = table.shape[1], offsets[n_columns], stage.shape[1]
     faults = 0
-    for start in range(0, n_rows, TILE):
-        for row in range(min(TILE, n_rows - start)):
-            for column in range(n_columns):
-                cell = cells[np.uint64(start + row), column]
-                stage[row, column] = _entry(cell, offsets, column, spare) * width
-                faults |= _faults(cell, lowest)
-        for lane in range(0, width, LANES):
-            sums = load_tile(scores, start * width + lane, width)
-            for column in range(n_columns):
-                prefetch(cells, (start + 2 * TILE) * n_columns + column * TILE)
-                sums = sums + look_up_tile(table, lane, stage, column, n_columns)
-            store_tile(scores, start * width + lane, width, sums)
+    for left in range(0, n_columns, span):
+        taken = min(span, n_columns - left)
+        for start in range(0, n_rows, TILE):
+            for row in range(min(TILE, n_rows - start)):
+                for place in range(np.uint64(taken)):
+                    column = np.uint64(left) + place
+                    cell = cells[np.uint64(start + row), column]
+                    stage[row, place] = _entry(cell, offsets, column, spare) * width
+                    faults |= _faults(cell, lowest)
+            for lane in range(0, width, LANES):
+                sums = load_tile(scores, start * width + lane, width)
+                for place in range(taken):
+                    prefetch(cells, (start + 2 * TILE) * n_columns + (left + place) * TILE)
+                    sums = sums + look_up_tile(table, lane, stage, place, span)
+                store_tile(scores, start * width + lane, width, sums)
     return faults

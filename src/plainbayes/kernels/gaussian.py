@@ -16,7 +16,7 @@ def sum_moments(cells: Array, labels: Array, weights: Floats, shift: Floats, uns
     takes the first value seen.
     """
     n_columns = cells.shape[1]
-    too_large = False
+    faults = 0
     for row in range(cells.shape[0]):
         label = labels[row]
         weight = weights[row] if len(weights) else 1.0
@@ -29,14 +29,14 @@ def sum_moments(cells: Array, labels: Array, weights: Floats, shift: Floats, uns
             unset[label] = waiting
         for column in range(n_columns):
             cell = np.float64(cells[row, column])
-            too_large |= abs(cell) > LARGEST
+            faults |= OUT_OF_RANGE if abs(cell) > LARGEST else 0
             distance = cell - shift[label, column]
             seen = distance == distance
             distance = distance if seen else 0.0
             sums[label, 0, column] += weight if seen else 0.0
             sums[label, 1, column] += weight * distance
             sums[label, 2, column] += weight * distance * distance
-    return too_large * OUT_OF_RANGE
+    return faults
 
 
 @kernel
@@ -47,30 +47,33 @@ def score_bells(cells: Array, table: Floats, stage: Floats, scores: Floats) -> i
     """
     n_columns, _, width = table.shape
     n_rows, step = len(cells) // n_columns, len(stage) // n_columns
-    too_large = False
+    faults = 0
     for start in range(0, n_rows, step):
         size = min(step, n_rows - start)
         first = np.uint64(start * n_columns)
-        gaps = False
+        gaps = 0
         for place in range(np.uint64(size * n_columns)):
             cell = np.float64(cells[first + place])
             stage[place] = cell
             gaps |= cell != cell
-            too_large |= abs(cell) > LARGEST
+            faults |= OUT_OF_RANGE if abs(cell) > LARGEST else 0
         for lane in range(0, width, LANES):
             for row in range(0, size, TILE):
                 sums = load_tile(scores, (start + row) * width + lane, width)
-                for column in range(n_columns):
-                    prefetch(cells, (start + step + row) * n_columns + column * TILE)
-                    at = column * 3 * width + lane
-                    distance = splat_tile(stage, row * n_columns + column, n_columns) - load(table, at)
-                    slope = distance * load(table, at + width)
-                    if gaps:
-                        sums = sums + unless_nan(slope * distance, load(table, at + 2 * width))
-                    else:
-                        sums = sums + slope * distance
+                if gaps:
+                    for column in range(n_columns):
+                        at = column * 3 * width + lane
+                        distance = splat_tile(stage, row * n_columns + column, n_columns) - load(table, at)
+                        term = distance * load(table, at + width) * distance
+                        sums = sums + unless_nan(term, load(table, at + 2 * width))
+                else:  # the same, with the multiplication and the addition fused
+                    for column in range(n_columns):
+                        prefetch(cells, (start + step + row) * n_columns + column * TILE)
+                        at = column * 3 * width + lane
+                        distance = splat_tile(stage, row * n_columns + column, n_columns) - load(table, at)
+                        sums = sums + distance * load(table, at + width) * distance
                 store_tile(scores, (start + row) * width + lane, width, sums)
-    return too_large * OUT_OF_RANGE
+    return faults
 
 
 @kernel

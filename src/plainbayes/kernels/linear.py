@@ -10,8 +10,10 @@ from plainbayes.kernels.jit import helper, kernel
 from plainbayes.kernels.simd import (
     LANES,
     TILE,
+    fold,
     load,
     load_tile,
+    look_up_tile,
     prefetch,
     splat,
     splat_tile,
@@ -23,7 +25,7 @@ from plainbayes.records import Array, Floats
 Rule = tuple[float, float, float, float]
 AS_IT_IS, ABOVE_CUT, IS_GAP = 0.0, 1.0, 2.0
 
-_AHEAD = 24  # sparse entries between asking for a table row and using it
+_STAGED_ENTRIES = 128
 
 
 @helper
@@ -119,45 +121,81 @@ def read_cells(cells: Array, rule: Rule, amounts: Floats) -> int:
 
 @kernel
 def score_dense(cells: Array, rule: Rule, table: Floats, stage: Floats, scores: Floats) -> int:
-    """scores += amounts @ table, a few rows at a time through `stage`, which stays in the cache."""
+    """scores += amounts @ table, through `stage`: a few rows by a span of columns, which stay in the cache."""
     n_columns, width = table.shape
-    n_rows, step = len(cells) // n_columns, len(stage) // n_columns
+    n_rows, (step, span) = len(cells) // n_columns, stage.shape
+    amounts, whole_rows = stage.ravel(), span == n_columns
     faults = 0
     for start in range(0, n_rows, step):
         size = min(step, n_rows - start)
-        first = np.uint64(start * n_columns)
-        for place in range(np.uint64(size * n_columns)):
-            stage[place], found = _read(np.float64(cells[first + place]), rule)
-            faults |= found
-        for lane in range(0, width, LANES):
-            for row in range(0, size, TILE):
-                sums = load_tile(scores, (start + row) * width + lane, width)
-                for column in range(n_columns):
-                    prefetch(cells, (start + step + row) * n_columns + column * TILE)
-                    amounts = splat_tile(stage, row * n_columns + column, n_columns)
-                    sums = sums + amounts * load(table, column * width + lane)
-                store_tile(scores, (start + row) * width + lane, width, sums)
+        for left in range(0, n_columns, span):
+            taken = min(span, n_columns - left)
+            for run in range(1 if whole_rows else size):
+                source, target = np.uint64((start + run) * n_columns + left), np.uint64(run * span)
+                for place in range(np.uint64(size * span if whole_rows else taken)):
+                    amounts[target + place], found = _read(np.float64(cells[source + place]), rule)
+                    faults |= found
+                for place in range(0, 0 if whole_rows else span, 8):
+                    prefetch(cells, np.int64(source) + span + place)
+            for lane in range(0, width, LANES):
+                for row in range(0, size, TILE):
+                    sums = load_tile(scores, (start + row) * width + lane, width)
+                    coming = (start + step + row) * n_columns * whole_rows
+                    for column in range(taken):
+                        prefetch(cells, coming + column * TILE)
+                        terms = load(table, (left + column) * width + lane)
+                        sums = sums + splat_tile(stage, row * span + column, span) * terms
+                    store_tile(scores, (start + row) * width + lane, width, sums)
     return faults
 
 
 @kernel
 def score_sparse(starts: Array, columns: Array, cells: Array, rule: Rule, table: Floats, scores: Floats) -> int:
-    """As `score_dense`, for a CSR matrix."""
+    """As `score_dense`, for a CSR matrix. A tile of entries is looked up at once, so their cache misses overlap."""
     n_columns, width = table.shape
-    last = starts[len(starts) - 1] - 1
+    amounts, places = np.empty(_STAGED_ENTRIES + TILE), np.empty(_STAGED_ENTRIES + TILE, np.int64)
     faults = 0
     for row in range(len(starts) - 1):
-        for entry in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
-            if np.uint64(columns[entry]) >= np.uint64(n_columns):
-                return MALFORMED
+        for first in range(starts[row], starts[row + 1], _STAGED_ENTRIES):
+            size = min(_STAGED_ENTRIES, starts[row + 1] - first)
+            for place in range(np.uint64(size)):
+                entry = np.uint64(first) + place
+                amounts[place], found = _read(np.float64(cells[entry]), rule)
+                places[place] = columns[entry] * width
+                faults |= found | (np.uint64(columns[entry]) >= np.uint64(n_columns)) * MALFORMED
+            if faults & MALFORMED:
+                return faults
+            for place in range(size, size + TILE):
+                amounts[np.uint64(place)], places[np.uint64(place)] = 0.0, 0
+            for place in range(0, size, TILE):
+                prefetch(cells, first + size + place)
+                tile = splat_tile(amounts, place, 1)
+                for lane in range(0, width, LANES):
+                    terms = fold(tile * look_up_tile(table, lane, places, place, 1))
+                    store(scores, row * width + lane, load(scores, row * width + lane) + terms)
+    return faults
+
+
+@kernel
+def score_by_column(
+    starts: Array, rows: Array, cells: Array, rule: Rule, start: int, stop: int, table: Floats, scores: Floats
+) -> int:
+    """As `score_dense`, for rows start..stop of a CSC matrix whose indices are sorted and have been checked."""
+    width = table.shape[1]
+    faults = 0
+    for column in range(len(table)):
+        entry, end = int(starts[column]), int(starts[column + 1])
+        high = end if start else entry
+        while entry < high:
+            middle = (entry + high) >> 1
+            entry, high = (middle + 1, high) if rows[middle] < start else (entry, middle)
+        while entry < end and rows[entry] < stop:
             amount, found = _read(np.float64(cells[entry]), rule)
-            faults |= found
-            place = columns[entry] * width
-            coming = columns[np.uint64(min(np.int64(entry) + _AHEAD, last))] * width
+            at = (rows[entry] - start) * width
             for lane in range(0, width, LANES):
-                prefetch(table, coming + lane)
-                term = splat(amount) * load(table, place + lane)
-                store(scores, row * width + lane, load(scores, row * width + lane) + term)
+                store(scores, at + lane, load(scores, at + lane) + splat(amount) * load(table, column * width + lane))
+            faults |= found
+            entry += 1
     return faults
 
 

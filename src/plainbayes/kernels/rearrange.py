@@ -7,6 +7,7 @@ from numba import types
 from numba.extending import intrinsic
 
 from plainbayes.kernels.jit import kernel
+from plainbayes.kernels.simd import prefetch
 from plainbayes.records import Array
 
 _STRIP = 64  # rows copied at a time, so that the lines being written stay in the cache
@@ -28,46 +29,14 @@ def gather_columns(sources: Array, like: Array, start: int, out: Array) -> None:
     All have the dtype of `like`. Addresses let one kernel read a Fortran array and the columns of a frame.
     """
     for strip in range(0, len(out), _STRIP):
-        stop = min(strip + _STRIP, len(out))
         for source in range(len(sources)):
             stride, column = sources[source, 1], np.uint64(sources[source, 2])
             address = sources[source, 0] + start * stride
-            for row in range(strip, stop):
+            # The processor will not fetch ahead in so many columns at once.
+            for row in range(strip + _STRIP, strip + 2 * _STRIP, 8):
+                prefetch(sources, (address + row * stride - np.int64(sources.ctypes.data)) >> 3)
+            for row in range(strip, min(strip + _STRIP, len(out))):
                 out[np.uint64(row), column] = _value_at(address + row * stride, like)
-
-
-@kernel
-def locate_rows(starts: Array, rows: Array, start: int, stop: int, spans: Array, row_starts: Array) -> None:
-    """For rows start..stop of a CSC matrix with sorted indices: each column's span, and each row's size.
-
-    Sizes go into `row_starts[2:]`, which `transpose_rows` takes after a cumulative sum.
-    """
-    for column in range(len(spans)):
-        low, high = starts[column], starts[column + 1]
-        while low < high:
-            middle = low + (high - low) // 2
-            if rows[middle] < start:
-                low = middle + 1
-            else:
-                high = middle
-        spans[column, 0] = low
-        while low < starts[column + 1] and rows[low] < stop:
-            row_starts[rows[low] - start + 2] += 1
-            low += 1
-        spans[column, 1] = low
-
-
-@kernel
-def transpose_rows(
-    rows: Array, cells: Array, start: int, spans: Array, row_starts: Array, columns: Array, values: Array
-) -> None:
-    """Write the located entries as CSR, leaving its index pointers in `row_starts[:-1]`."""
-    for column in range(len(spans)):
-        for entry in range(np.uint64(spans[column, 0]), np.uint64(spans[column, 1])):
-            row = np.uint64(rows[entry] - start + 1)
-            place = np.uint64(row_starts[row])
-            row_starts[row] += 1
-            columns[place], values[place] = column, cells[entry]
 
 
 @kernel

@@ -143,6 +143,19 @@ def look_up_tile(_: Any, table: Any, start: Any, places: Any, offset: Any, strid
 
 
 @_intrinsic
+def fold(_: Any, tile: Any) -> Any:
+    """The sum of a tile's vectors."""
+
+    def emit(e: _Emitter, tile: Any) -> list[Any]:
+        vectors = e.vectors(tile, TILE)
+        while len(vectors) > 1:
+            vectors = list(map(e.builder.fadd, vectors[::2], vectors[1::2]))
+        return vectors
+
+    return _operation(1, (tile,), emit)
+
+
+@_intrinsic
 def prefetch(_: Any, array: Any, offset: Any) -> Any:
     """Start loading a cache line. An offset past the end is harmless."""
 

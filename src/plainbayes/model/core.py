@@ -59,7 +59,8 @@ class Model(Record, tag="model"):
     def learn(self, data: Any, labels: Labels) -> Self:
         if self.allowed is not None and (unknown := labels.classes[places_in(self.allowed, labels.classes) < 0]).size:
             raise InputError(
-                f"The target label(s) {listed(unknown)} in y do not exist in the initial classes {listed(self.allowed)}."
+                f"The target label(s) {listed(unknown)} in y do not exist in the initial classes "
+                f"{listed(self.allowed)}."
             )
         batch = self.counted(data, labels)
         return self.with_classes(batch.classes)._plus(batch) if self.class_count.any() else batch
@@ -157,7 +158,8 @@ class Model(Record, tag="model"):
             return probabilities.argmax(axis=1)  # type: ignore[no-any-return]
         label, least = self.threshold
         place = self.classes.tolist().index(label)
-        return np.where(probabilities[:, place] >= least, place, 1 - place)
+        places: Array = np.where(probabilities[:, place] >= least, place, 1 - place)
+        return places
 
     def probabilities(self, X: Any, as_log: bool = False) -> Floats:
         return self.scorer.probabilities(*self.read(X), as_log)

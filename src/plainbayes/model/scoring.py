@@ -13,6 +13,7 @@ from plainbayes.kernels.threads import run_tasks, split_rows
 from plainbayes.records import Array, Floats
 
 _SCORES_AT_A_TIME = 1 << 16
+_MOST_SCORES = 1 << 20  # at a time, where short runs are slow
 
 
 class Scorer:
@@ -30,8 +31,13 @@ class Scorer:
         out = np.empty(n_rows, classes.dtype)
 
         def finish(scores: Floats, start: int, stop: int) -> int:
-            best = np.empty(stop - start, np.intp)
-            faults = pick_best(scores, self.base, best)
+            if self.width < 32:
+                best = np.empty(stop - start, np.intp)
+                faults = pick_best(scores, self.base, best)
+            else:  # NumPy searches a long row with vectors
+                scores += np.concatenate([self.base, [-np.inf] * (self.width - len(self.base))])
+                best = scores[: stop - start].argmax(axis=1)
+                faults = not np.isfinite(scores[np.arange(len(best)), best]).all()
             classes.take(best, out=out[start:stop], mode="clip")  # the default mode copies twice
             return faults
 
@@ -69,13 +75,18 @@ class Scorer:
         if n_rows <= TILE:
             return score(0, n_rows)
         step = min([max(_SCORES_AT_A_TIME // self.width, 64), *(X.run_length for X in inputs)])
+        least = min(max(X.least_run for X in inputs), _MOST_SCORES // self.width, -(-n_rows // 2)) if inputs else 0
+        threaded = any(terms.threads_itself and not X.is_sparse for terms, X in zip(self.terms, inputs, strict=True))
+        if threaded:
+            least = _MOST_SCORES // max(self.width, *(X.shape[1] for X in inputs))
+        step, most = max(step, least), 1 if threaded else min(64, n_rows // max(least - 1, TILE))
 
         def score_block(block: tuple[int, int]) -> None:
             for start in range(*block, step):
                 score(start, min(start + step, block[1]))
 
         work = sum(X.n_cells for X in inputs) * (self.width + 4) // 12 + 4 * n_rows * self.width
-        run_tasks(score_block, split_rows(n_rows, work, most=min(64, n_rows // TILE)))
+        run_tasks(score_block, split_rows(n_rows, work, most))
 
     def _take_limit(self, inputs: Sequence[Matrix], start: int, stop: int, scores: Floats) -> None:
         """As alpha goes to 0, only the classes with the lowest power of alpha keep any probability."""

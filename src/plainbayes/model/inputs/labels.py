@@ -10,8 +10,9 @@ from plainbayes.kernels.distinct import renumber, total_classes
 from plainbayes.kernels.faults import LARGEST, NO_WEIGHTS
 from plainbayes.kernels.threads import run_tasks, split_rows
 from plainbayes.model.inputs.distinct import distinct
-from plainbayes.model.inputs.libraries import is_gap, is_series, is_sparse
+from plainbayes.model.inputs.libraries import is_series, is_sparse
 from plainbayes.records import Array, Floats
+from plainbayes.text.documents import is_missing
 
 MOST_CLASSES = 100_000
 
@@ -65,7 +66,7 @@ def _checked(values: Array, codes: Array) -> Array:
     """The distinct labels in their natural dtype, if they are fit to be classes."""
     if values.dtype.kind in "OfMm":
         labels = values.tolist()
-        gaps = [place for place, label in enumerate(labels) if is_gap(label)]
+        gaps = [place for place, label in enumerate(labels) if is_missing(label)]
         if gaps:
             row = np.isin(codes, gaps).argmax()
             raise InputError(f"Input y contains NaN or a missing label, first at row {row}. Drop such rows.")
@@ -92,7 +93,7 @@ def _checked(values: Array, codes: Array) -> Array:
 
 def _weights(sample_weight: Any, n_rows: int) -> Floats:
     try:
-        weights = np.require(np.asarray(sample_weight), np.float64, "CAW")
+        weights = np.require(np.asarray(sample_weight), np.float64, ["C", "A", "W"])
     except (TypeError, ValueError) as error:
         raise InputError(f"sample_weight must hold numbers: {error}") from None
     if weights.ndim == 0:

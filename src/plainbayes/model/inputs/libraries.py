@@ -17,8 +17,3 @@ def is_series(value: object) -> bool:
 
 def is_sparse(value: object) -> bool:
     return hasattr(value, "tocsr")
-
-
-def is_gap(value: object) -> bool:
-    """None, NaN, NaT or pandas' NA."""
-    return value is None or type(value).__name__ == "NAType" or bool(value != value)

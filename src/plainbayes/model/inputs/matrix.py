@@ -6,8 +6,9 @@ import numpy as np
 
 from plainbayes.errors import InputError, quoted
 from plainbayes.families.matrices import Columns, Matrix, SparseRows, dense_matrix, sparse_columns
-from plainbayes.model.inputs.libraries import is_frame, is_from, is_gap, is_sparse
+from plainbayes.model.inputs.libraries import is_frame, is_from, is_sparse
 from plainbayes.records import Array
+from plainbayes.text.documents import is_missing
 
 _FEW_ROWS = 256  # a frame this short is converted whole, which beats visiting its columns
 
@@ -28,7 +29,7 @@ def read_matrix(X: Any) -> Matrix:
 def column_names(X: Any) -> list[Any] | None:
     if not is_frame(X):
         return None
-    return X.columns if isinstance(X.columns, list) else X.columns.tolist()  # type: ignore[no-any-return]
+    return X.columns if isinstance(X.columns, list) else X.columns.tolist()
 
 
 def as_array(X: Any, dtype: type | None = None) -> Array:
@@ -63,7 +64,7 @@ def _numbers(array: Array, where: str) -> Array:
         try:
             return array.astype(np.float64)
         except TypeError:
-            return np.where(np.vectorize(is_gap)(array), np.nan, array).astype(np.float64)
+            return np.where(np.vectorize(is_missing)(array), np.nan, array).astype(np.float64)
     except ValueError as error:
         raise InputError(f"In {where}, {error}. {remedy}") from None
 
@@ -80,6 +81,9 @@ def _of_polars(frame: Any) -> Matrix:
             return series.to_numpy()  # type: ignore[no-any-return]
         return np.array(series.to_list(), None if dtype.to_python() is bool else object)
 
+    dtypes = set(frame.dtypes)
+    if frame.height <= 8 and all(dtype.is_numeric() for dtype in dtypes):
+        return dense_matrix(np.array(frame.rows(), "f4" if list(map(str, dtypes)) == ["Float32"] else "f8"))
     return _of_columns([cells(series) for series in frame.get_columns()], frame.columns)
 
 

@@ -10,7 +10,7 @@ from plainbayes.records import Floats
 
 
 def non_negative(value: Any, name: str) -> float:
-    if not (isinstance(value, float | Real) and 0 <= value < np.inf):
+    if not (isinstance(value, float | Real) and 0 <= float(value) < np.inf):
         raise InputError(f"The {name!r} parameter must be a finite number, 0 or more. Got {quoted(value)} instead.")
     return float(value)
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from plainbayes.model.inputs.libraries import is_gap
+from plainbayes.text.documents import is_missing
 
 _GAP_WORDS = {"", "?", "na", "n/a", "nan", "null"}
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -23,7 +23,7 @@ def as_number(cell: Any) -> float | None:
         except ValueError:
             return None
         return number if math.isfinite(number) and "_" not in cell else None
-    if is_gap(cell):
+    if is_missing(cell):
         return math.nan
     if isinstance(cell, timedelta):
         return cell / _DAY
@@ -44,7 +44,7 @@ def as_days(cell: Any) -> float | None:
             cell = datetime.fromisoformat(cell.strip().replace("/", "-"))
         except ValueError:
             return None
-    if is_gap(cell):
+    if is_missing(cell):
         return math.nan
     if isinstance(cell, np.datetime64):
         cell = cell.astype("M8[us]").item()
@@ -57,7 +57,7 @@ def as_category(cell: Any) -> str | None:
     """The cell's name, the same for 1, 1.0 and "1". None for a gap or a blank."""
     if isinstance(cell, str):
         return str(cell) if cell and not cell.isspace() else None
-    if is_gap(cell):
+    if is_missing(cell):
         return None
     if isinstance(cell, float | np.floating):
         if float(cell).is_integer():

@@ -10,12 +10,13 @@ import numpy as np
 from plainbayes.errors import InputError, listed
 from plainbayes.families.matrices import Columns, Dense, Matrix, dense_matrix
 from plainbayes.kernels.threads import run_tasks
-from plainbayes.model.inputs.libraries import is_frame, is_from, is_gap, is_series, is_sparse
+from plainbayes.model.inputs.libraries import is_frame, is_from, is_series, is_sparse
 from plainbayes.model.inputs.matrix import as_array, column_names, require_table_shape
 from plainbayes.model.tables.cells import as_category, as_days, as_number
 from plainbayes.model.tables.column import Column, note_unreadable
 from plainbayes.model.tables.levels import UNSEEN, Levels, note_strangers
 from plainbayes.records import Array
+from plainbayes.text.documents import is_missing
 
 _FEW_ROWS = 16  # which plain Python reads sooner than any library visits the columns
 _THREADED_ROWS = 20_000
@@ -50,7 +51,7 @@ class Table:
         array = _as_cells(X)
         if array.ndim == 1 and array.dtype.kind in "OUT" and any(isinstance(cell, str) for cell in array):
             return Table(array, ["text"])
-        if array.ndim == 1 and array.dtype == object and len(array) and all(map(is_gap, array)):
+        if array.ndim == 1 and array.dtype == object and len(array) and all(map(is_missing, array)):
             return Table(array, ["text"])
         require_table_shape(array.shape)
         return Table(array, [f"x{place}" for place in range(array.shape[1])])
