@@ -47,6 +47,7 @@ FORMS = {
     "a trailing separator on one row": (CLEAN.replace("4.0,small", "4.0,small,"), None),
     "trailing separators under the header": (HEADER + "\n" + BODY.replace("\n", ",\n"), "unnamed"),
     "totals": (CLEAN + "Total,11.25,\n", "Total"),
+    "footnotes": (CLEAN + "Total,11.25,\n,,\nSource: census,,\nAll rights reserved\n\n", "census': 2"),
     "joined files": (CLEAN.replace("Bern", HEADER + "\nBern"), "header skipped: 1"),
 }
 
@@ -68,6 +69,8 @@ def test_every_form_gives_the_clean_table(read, content, word):
         ("x,s,p\nx,y,e\nb,s,e\nx,y,p\n", False),
         ("ham\tsee you there\nspam\twin now\nham\tok\n", False),
         ("oops,2,3,4,a\n1,2,3,4,a\n5,6,7,8,b\n1,3,5,7,b\n", False),
+        ("Yes,No\nNo,Yes\nYes,Yes\n", False),
+        ("a,,c\nx,y,z\nu,v,w\n", True),
         ("a,b\n", True),
         ("colour,kind\nred,x\nblue,y\n", True),
         ("0,1,2,3\n5,1,4,1\n9,2,6,5\n", True),
@@ -102,6 +105,7 @@ def test_header_without_a_corner_over_row_names(read):
 def test_one_column_keeps_its_commas(read):
     lines = ["Well, hello there, you two", "No commas here at all", "One, two", "Nor here", '"Hi" he said']
     assert read("\n".join(["text", *lines])).columns == {"text": lines}
+    assert read("\n".join(lines), header=False).columns == {"column_0": lines}
     assert read("size\n1,5\n2,25\n3,5\n").columns == {"size": [1.5, 2.25, 3.5]}
 
 

@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterator
 from functools import partial
 from itertools import chain, islice, pairwise
 
+import numpy as np
 import polars as pl
 
 from plainbayes.errors import InputError, quoted
@@ -51,7 +52,7 @@ class Delimited(Grid):
         quoting = Quoting(self._separator, self.width)
         line = self._lines_above + 1
         for data, final, share in self._whole_rows(quoting, skip=self._lines_above):
-            lines = data.count(b"\n")
+            lines = int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))  # faster than bytes.count
             if is_too_sparse(lines * self.width, len(data)):
                 data = self._without_blank_lines(data, notes)
             grid = self._parse(data, quoting, line, notes)
@@ -167,10 +168,12 @@ class Delimited(Grid):
 
 
 def _is_one_column(rows: list[list[str]]) -> bool:
-    """Whether the separator is only punctuation: the first line lacks it, and the others do not agree."""
+    """Whether the separator is only punctuation: the lines do not agree on it, or it is a decimal comma."""
     widths = [len(row) for row in rows if any(cell.strip() for cell in row)]
     if not widths:
         return False
     lines, usual = max((count, width) for width, count in Counter(widths[1:] or widths).items())
     are_decimals = usual == 2 and all(cell.strip("-\r").isdigit() for row in rows[1:] for cell in row if cell)
-    return usual == 1 or (widths[0] == 1 and (lines < 0.6 * (len(widths) - 1) or are_decimals))
+    are_sentences = 1 in widths[1:] and all(cell[:1] == " " for row in rows for cell in row[1:])
+    disagree = lines < (0.75 if are_sentences else 0.6) * (len(widths) - 1)
+    return usual == 1 or (widths[0] == 1 and are_decimals) or (disagree and (widths[0] == 1 or are_sentences))

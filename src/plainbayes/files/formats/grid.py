@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection
+from itertools import dropwhile
 from statistics import median_high, median_low
 
 import polars as pl
@@ -85,6 +86,9 @@ class Grid(Part):
 
     def data_of(self, grid: pl.DataFrame, positions: list[int], final: bool, notes: Notes) -> list[pl.Series]:
         """The chosen columns of a stretch of the grid, without the rows that are no data."""
+        if final and len(self._places) > 1 and (below := _footnotes(grid)):
+            notes[f"Rows under the table skipped, such as {quoted(below[0])}"] += len(list(filter(None, below)))
+            grid = grid.head(-len(below))
         anchor = self._places[-1]
         if _is_blank(grid.to_series(anchor)).any() and _is_blank(grid.to_series(self._places[0])).any():
             empty = grid.select(pl.all_horizontal(pl.all().str.strip_chars().fill_null("") == "")).to_series()
@@ -138,7 +142,7 @@ def _find_top(rows: list[list[str]], numeric: list[int], usual: int) -> int:
             continue
         words = sum(_is_word(row[place]) for place in numeric)
         numbers = sum(row[place] not in GAPS for place in numeric) - words
-        full = _count(row) >= usual or (_count(row) > 2 and 2 * _count(row) > usual)
+        full = _count(row) >= usual or (2 * _count(row) > usual and (_count(row) > 2 or row[-1] != ""))
         if not numeric or numbers <= words or not full:
             above.append(at)
         if (full and (numbers > words or not numeric)) or len(above) > 20:
@@ -165,6 +169,7 @@ def _is_header(top: list[str], body: list[list[str]], numeric: list[int], known:
     words = sum(map(_is_word, numbers))
     if words and 2 * words >= len(numbers):
         return True
+    values = {cell.lower() for row in body for cell in row}
     for place in set(range(len(top))).difference(numeric):
         cell, seen = top[place], Counter(row[place] for row in body if row[place])
         if not seen or cell in GAPS:
@@ -173,7 +178,7 @@ def _is_header(top: list[str], body: list[list[str]], numeric: list[int], known:
         is_closed = 10 * list(seen.values()).count(1) <= seen.total()
         if cell in seen or (is_prose and (len(cell) > 30 or cell[-1] in ".!。！")):
             like_data += 1
-        elif (is_closed and cell.lower() not in map(str.lower, seen)) or (is_prose and len(cell) <= 15):
+        elif (is_closed and cell.lower() not in values) or (is_prose and len(cell) <= 15):
             like_names += 1
     if words:  # one word among many numbers may be a slip in a first row of data
         return like_data <= like_names
@@ -204,6 +209,18 @@ def _is_units(row: list[str], body: list[list[str]], numeric: list[int]) -> bool
         and not any(_NUMBER.fullmatch(cell) for cell in row)
         and not any(cell and cell == other[place] for other in body for place, cell in enumerate(row))
     )
+
+
+def _footnotes(grid: pl.DataFrame) -> list[str]:
+    """The last few rows, if they follow an empty row and have only words in their first cell."""
+    lines: list[str] = []
+    for row in reversed(grid.tail(10).rows()):
+        first, *others = ((cell or "").strip() for cell in row)
+        if any(others) or (first and not _is_word(first)):
+            break
+        lines.insert(0, first)
+    after_gap = lines[lines.index("") :] if "" in lines else []
+    return list(dropwhile(lambda line: not line, after_gap))
 
 
 def _footer(grid: pl.DataFrame) -> str | None:
