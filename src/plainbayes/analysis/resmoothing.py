@@ -17,11 +17,12 @@ from plainbayes.kernels.threads import run_tasks, split_rows
 from plainbayes.model.core import Model
 from plainbayes.model.inputs.distinct import distinct
 from plainbayes.model.parts import FamilyPart, Part
+from plainbayes.model.words.plain import Words
 from plainbayes.records import Array, Floats
 
 
 def is_smoothed(part: Part) -> bool:
-    return isinstance(part, FamilyPart) and isinstance(part.family, Smoothed)
+    return isinstance(part, Words) or (isinstance(part, FamilyPart) and isinstance(part.family, Smoothed))
 
 
 def predictions(model: Model, X: Any, alphas: Floats) -> Iterator[Array]:
@@ -41,6 +42,8 @@ def predictions(model: Model, X: Any, alphas: Floats) -> Iterator[Array]:
 
 
 def _smoothed(part: Any, alpha: float) -> Any:
+    if isinstance(part, Words):
+        return replace(part, settings=replace(part.settings, alpha=alpha))
     return replace(part, family=replace(part.family, alpha=alpha)) if is_smoothed(part) else part
 
 

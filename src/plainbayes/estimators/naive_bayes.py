@@ -8,6 +8,7 @@ from plainbayes.model.core import Model
 from plainbayes.model.inputs.labels import read_classes
 from plainbayes.model.recipe import Recipe
 from plainbayes.model.tables.schema import TableSchema
+from plainbayes.model.words.part import MAX_WORDS
 from plainbayes.scale import fitting
 from plainbayes.scale.stream import is_streamed, stream_of
 
@@ -35,6 +36,8 @@ class NaiveBayes(Classifier):
     tokenizer : "segmented" or callable, optional
         "segmented" keeps the words of Chinese or Japanese text that already has spaces. A function turns a
         document into its tokens.
+    max_words : int, default=10_000_000
+        The most words and word pairs kept for a text column. Past it the rarest are dropped, with a note.
 
     Examples
     --------
@@ -55,6 +58,7 @@ class NaiveBayes(Classifier):
         priors: Any = None,
         alpha: float = 1.0,
         tokenizer: str | Callable[[str], Iterable[str]] | None = None,
+        max_words: int = MAX_WORDS,
     ) -> None:
         self.method = method
         self.kinds = kinds
@@ -62,6 +66,7 @@ class NaiveBayes(Classifier):
         self.priors = priors
         self.alpha = alpha
         self.tokenizer = tokenizer
+        self.max_words = max_words
 
     @property
     def _recipe(self) -> Recipe:

@@ -15,6 +15,7 @@ from plainbayes.families.prior import Prior
 from plainbayes.model.automatic.choosing import choose_features
 from plainbayes.model.automatic.method import fit_weights
 from plainbayes.model.automatic.table_part import TablePart
+from plainbayes.model.automatic.text import WeightedWords
 from plainbayes.model.core import Model
 from plainbayes.model.inputs.labels import read_labels, relabelled, united
 from plainbayes.model.inputs.parameters import given_priors, non_negative
@@ -24,6 +25,7 @@ from plainbayes.model.tables.kinds import CATEGORY, DATE, NUMBER, TEXT, by_colum
 from plainbayes.model.tables.schema import TableSchema
 from plainbayes.model.tables.table import Table
 from plainbayes.model.textbook import textbook_parts
+from plainbayes.model.words.part import MAX_WORDS, WordReading
 from plainbayes.records import Array
 from plainbayes.text import Tokenizer
 
@@ -41,11 +43,12 @@ class Recipe:
     priors: Any = None
     alpha: float = 1.0
     tokenizer: str | Callable[[str], Iterable[str]] | None = None
+    max_words: int = MAX_WORDS
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, classes: Array | None = None) -> Model:
         table = Table.of(X)
         labels = read_labels(y, table.shape[0], sample_weight).with_weight()
-        sample, sample_labels = self._thinned(table, labels)
+        sample, sample_labels = self.thinned(table, labels)
         model, sample = self._fit_sample(sample, sample_labels, classes)
         if sample.shape == table.shape or sample.shape[0] == np.count_nonzero(labels.weights):
             return model
@@ -54,7 +57,7 @@ class Recipe:
 
     def plan(self, sample: Table, labels: Labels, classes: Array | None = None) -> Model:
         """A model with a layout and no rows. `classes` may declare more than the sample has."""
-        model, _ = self._fit_sample(*self._thinned(sample, labels), classes)
+        model, _ = self._fit_sample(*self.thinned(sample, labels), classes)
         return replace(model.emptied(), weighed_on=0.0)
 
     def calibrate(self, model: Model, sample: Table, labels: Labels, thinned: bool = False) -> Model:
@@ -62,11 +65,11 @@ class Recipe:
         if self.method != "auto":
             return model
         if not thinned:
-            sample, labels = self._thinned(sample, labels)
+            sample, labels = self.thinned(sample, labels)
         model = fit_weights(model, sample, relabelled(labels, model.classes))
         return replace(model, weighed_on=float(model.class_count.sum()))
 
-    def _thinned(self, table: Table, labels: Labels) -> tuple[Table, Labels]:
+    def thinned(self, table: Table, labels: Labels, keys: Array | None = None) -> tuple[Table, Labels]:
         """For the automatic method, no rows of weight zero, and a random sample if there are more than it needs."""
         n_rows, n_columns = table.shape
         size = min(max(_SAMPLE_CELLS // n_columns, _FEWEST_SAMPLE_ROWS), _SAMPLE_ROWS)
@@ -74,7 +77,7 @@ class Recipe:
             return table, labels
         rows = np.flatnonzero(labels.weights) if len(labels.weights) else np.arange(n_rows)
         if len(rows) > 1.2 * size:
-            rows = rows[sampled_rows(row_keys(0, len(rows)), labels.codes[rows], size)]
+            rows = rows[sampled_rows(row_keys(0, len(rows)) if keys is None else keys[rows], labels.codes[rows], size)]
         if len(rows) == n_rows:
             return table, labels
         codes, weights = labels.codes[rows], labels.weights[rows] if len(labels.weights) else labels.weights
@@ -97,19 +100,17 @@ class Recipe:
 
     def _layout(self, sample: Table, labels: Labels) -> tuple[TableSchema, tuple[Part, ...]]:
         schema, alpha = self._schema(sample), non_negative(self.alpha, "alpha")
-        edges = by_column(sample, self.bins, "bins")
+        edges, reading = by_column(sample, self.bins, "bins"), self._word_reading()
         if self.method != "auto":
             if edges:
                 raise InputError(f"Only the auto method has bins, and this is the {self.method} method.")
-            return schema, textbook_parts(schema, alpha, *self._tokenizer())
+            return schema, textbook_parts(schema, alpha, reading)
         features, useless = choose_features(sample, labels, schema.kinds, edges, by_column(sample, self.kinds, "kinds"))
         kinds = {name: kind for name, kind in schema.kinds.items() if name not in useless}
         schema = replace(schema, kinds=kinds, left_out=schema.left_out | useless)
         if not kinds:
             note("No column varies between the rows, so the model knows only the classes' shares")
-        texts = textbook_parts(
-            replace(schema, kinds=dict.fromkeys(schema.columns(TEXT), TEXT)), alpha, *self._tokenizer()
-        )
+        texts = tuple(WeightedWords.empty(name, *reading) for name in sorted(schema.columns(TEXT)))
         return schema, (TablePart.empty(features), *texts) if features else texts
 
     def _schema(self, sample: Table) -> TableSchema:
@@ -133,9 +134,12 @@ class Recipe:
             priors = [priors[label] for label in classes.tolist()]
         return Prior(given_priors(priors, "priors", sum_to_one=True), scored=self.method != "complement")
 
-    def _tokenizer(self) -> tuple[Tokenizer, Any]:
+    def _word_reading(self) -> WordReading:
+        most = self.max_words
+        if not isinstance(most, int | np.integer) or isinstance(most, bool) or most < 1:
+            raise InputError(f"max_words must be a whole number, 1 or more. Got {quoted(most)}.")
         if callable(self.tokenizer):
-            return Tokenizer(), self.tokenizer
+            return Tokenizer(), self.tokenizer, int(most)
         if self.tokenizer not in (None, "segmented"):
             raise InputError(f"tokenizer must be None, 'segmented' or a function. Got {quoted(self.tokenizer)}.")
-        return Tokenizer(self.tokenizer or "any_script"), None
+        return Tokenizer(self.tokenizer or "any_script"), None, int(most)

@@ -5,24 +5,23 @@ from typing import Self
 
 import numpy as np
 
-from plainbayes.errors import InputError, note, quoted
 from plainbayes.families.base import Labels
 from plainbayes.families.bernoulli import Bernoulli
 from plainbayes.families.categorical import Categorical
 from plainbayes.families.complement import Complement
 from plainbayes.families.gaussian import Gaussian
-from plainbayes.families.matrices import Matrix, SparseRows
+from plainbayes.families.matrices import Matrix
 from plainbayes.families.multinomial import Multinomial
 from plainbayes.families.remaining import Remaining
-from plainbayes.families.smoothing import Smoothed
-from plainbayes.model.parts import OTHER_LAYOUT, FamilyPart, Part
+from plainbayes.model.parts import FamilyPart, Part
 from plainbayes.model.tables.kinds import CATEGORY, DATE, NUMBER, TEXT
 from plainbayes.model.tables.levels import UNSEEN, Levels
 from plainbayes.model.tables.schema import TableSchema
 from plainbayes.model.tables.table import Table
-from plainbayes.records import Array, Floats, require, same
-from plainbayes.text import Tokenizer, Vocabulary, count_words, learn_words
-from plainbayes.text.tokens import Split
+from plainbayes.model.words.part import WordReading
+from plainbayes.model.words.plain import Words
+from plainbayes.model.words.table import WordTable
+from plainbayes.records import Array, require
 
 _FAMILIES: dict[str, type[Multinomial | Bernoulli]] = {
     "multinomial": Multinomial,
@@ -31,7 +30,7 @@ _FAMILIES: dict[str, type[Multinomial | Bernoulli]] = {
 }
 
 
-def textbook_parts(schema: TableSchema, alpha: float, tokenizer: Tokenizer, split: Split | None) -> tuple[Part, ...]:
+def textbook_parts(schema: TableSchema, alpha: float, reading: WordReading) -> tuple[Part, ...]:
     """Empty parts for the schema. A method named after a family scores numbers and words by that family."""
     named = _FAMILIES.get(schema.method)
     parts: list[Part] = []
@@ -43,7 +42,7 @@ def textbook_parts(schema: TableSchema, alpha: float, tokenizer: Tokenizer, spli
         counts = Categorical.empty(np.zeros(len(categories), np.int64), alpha, lowest=UNSEEN)
         parts.append(Categories(counts, categories, (Levels(()),) * len(categories)))
     for name in sorted(schema.columns(TEXT)):
-        parts.append(Words((named or Multinomial).empty(0, alpha), (name,), Vocabulary.of([]), tokenizer, split))
+        parts.append(Words((name,), *reading, (WordTable.empty(0),), (named or Multinomial).empty(0, alpha)))
     return tuple(parts)
 
 
@@ -120,65 +119,3 @@ class Categories(FamilyPart, tag="categories"):
             "categories",
         )
         require(len(self.columns) == len(self.levels) > 0, "number of columns")
-
-
-class Words(FamilyPart, tag="words"):
-    family: Smoothed
-    columns: tuple[str]
-    vocabulary: Vocabulary
-    tokenizer: Tokenizer
-    split: Split | None  # the user's own tokeniser
-
-    def read(self, data: Table) -> Matrix:
-        documents = data.column(self.columns[0]).documents()
-        counts = count_words(documents, self.tokenizer, self.vocabulary, self.split, missing_ok=True)
-        note_wordless(self.columns[0], counts.indptr)
-        return SparseRows(counts.indptr, counts.indices, counts.data, (data.shape[0], len(self.vocabulary)))
-
-    def counted(self, data: Table, labels: Labels) -> Self:
-        documents = data.column(self.columns[0]).documents()
-        vocabulary, counts = learn_words(documents, self.tokenizer, self.split, missing_ok=True)
-        matrix = SparseRows(counts.indptr, counts.indices, counts.data, (data.shape[0], len(vocabulary)))
-        counted = replace(self, family=self.family.counted(matrix, labels), vocabulary=vocabulary)
-        return counted._pruned() if len(labels.weights) else counted
-
-    def plus(self, other: Self) -> Self:
-        vocabulary, mine, theirs = self._aligned(other)
-        return replace(self, family=mine.plus(theirs), vocabulary=vocabulary)
-
-    def minus(self, other: Self, remaining: Remaining) -> Self:
-        vocabulary, mine, theirs = self._aligned(other)
-        return replace(self, family=mine.minus(theirs, remaining), vocabulary=vocabulary)._pruned()
-
-    def emptied(self) -> Self:
-        return super().emptied()._pruned()
-
-    def _aligned(self, other: Self) -> tuple[Vocabulary, Smoothed, Smoothed]:
-        if not same(self.tokenizer, other.tokenizer) or (self.split is None) != (other.split is None):
-            raise InputError(OTHER_LAYOUT)
-        vocabulary, mine, theirs = self.vocabulary.union(other.vocabulary)
-
-        def spread(family: Smoothed, places: Array) -> Smoothed:
-            sources = np.full(len(vocabulary), -1)
-            sources[places] = np.arange(len(places))
-            return family if len(places) == len(vocabulary) else family.taken(sources, axis=1)
-
-        return vocabulary, spread(self.family, mine), spread(other.family, theirs)
-
-    def _pruned(self) -> Self:
-        """Without the words that no row has."""
-        used = np.flatnonzero(self.family.counts.any(axis=0))
-        return replace(self, family=self.family.taken(used, axis=1), vocabulary=self.vocabulary.take(used))
-
-    def check(self) -> None:
-        require(
-            isinstance(self.family, Multinomial | Bernoulli) and isinstance(self.family.alpha, float),
-            "family",
-        )
-        require(isinstance(self.vocabulary, Vocabulary) and isinstance(self.tokenizer, Tokenizer), "vocabulary")
-        require(self.family.n_columns == len(self.vocabulary) and len(self.columns) == 1, "number of words")
-
-
-def note_wordless(column: str, row_starts: Array) -> None:
-    n_rows = int((row_starts[1:] == row_starts[:-1]).sum())
-    note(f"Rows with no word in {quoted(column)} that the model knows, so that it gave no evidence", n_rows)

@@ -107,5 +107,11 @@ RULES = {
 
 
 @cache
-def alphabet_of(rule: str) -> Alphabet:
-    return Alphabet(*RULES[rule])  # type: ignore[arg-type]
+def alphabet_of(rule: str, punctuation: bool = False) -> Alphabet:
+    kind_of, *others = RULES[rule]
+
+    def with_punctuation(character: str) -> int:
+        kind: int = kind_of(character)  # type: ignore[operator]
+        return SOLO if kind == SEPARATOR and unicodedata.category(character)[0] in "PS" else kind
+
+    return Alphabet(with_punctuation if punctuation else kind_of, *others)  # type: ignore[arg-type]

@@ -12,7 +12,7 @@ _LOG_2, _THIRD, _FIFTH, _SEVENTH = (np.float32(x) for x in (np.log(2), 1 / 3, 1 
 
 
 @helper
-def _log(x: np.float32) -> np.float32:
+def fast_log(x: np.float32) -> np.float32:
     """The logarithm of a positive, normal float32. Unlike the C library's, it vectorises."""
     bits = np.float32(x).view(np.int32)
     power = np.int32(np.int32(bits - _ROOT_HALF) >> 23)
@@ -88,5 +88,5 @@ def add_evidence(
                 for row in range(len(tile)):
                     count = max(found[row] - (less[row] if classes[row] == np.uint32(label) else _ZERO), _ZERO)
                     share = max((count + pull * shares[row]) * scales[row], _TINY)
-                    sums[row] += weight * _log(share / shares[row])
+                    sums[row] += weight * fast_log(share / shares[row])
                     shares[row] = share

@@ -14,6 +14,7 @@ from plainbayes.records import Array, Floats
 N_FOLDS = 5
 _MOST_SCORES = 50_000  # rows times classes
 _MOST_COPIES = 20  # a row that comes more often than this is a common case, not an accident
+_NEVER_COMMON = -50.0  # the log chance of a sentence
 _UNLIKELY = np.log(0.05)  # twins that a row would have by chance
 
 
@@ -38,6 +39,7 @@ class HeldOut(NamedTuple):
     folds: Array  # for terms that leave out a whole fold: subtract its rows, except those that come again
     unit: float  # the weight of one independent observation
     n_observations: float  # in the whole sample
+    others: tuple[Array, ...]  # the rows, labels, weights and removed of the distinct rows that there was no room for
 
 
 def hold_out(prints: Fingerprints, labels: Labels) -> HeldOut:
@@ -57,7 +59,8 @@ def hold_out(prints: Fingerprints, labels: Labels) -> HeldOut:
     is_tally = unlikely.mean() < 0.5 and (given[order].min() <= _MOST_COPIES or len(rows) < 200)
     if (given == np.rint(given)).all() and (given.max() <= _MOST_COPIES or is_tally):
         copies = mass  # such weights are frequencies
-    copied = unlikely & new_row & np.append(new_row[1:], True) & (copies <= _MOST_COPIES)
+    is_common = (copies > _MOST_COPIES) & (prints.log_chance[rows] > _NEVER_COMMON)
+    copied = unlikely & new_row & np.append(new_row[1:], True) & ~is_common
     removed = np.where(copied, mass, mass / copies)
     n_observations = float((mass / removed).sum())
     unit = float(mass.sum()) / n_observations
@@ -80,6 +83,7 @@ def hold_out(prints: Fingerprints, labels: Labels) -> HeldOut:
         folds=np.append(np.arange(len(kept)), twice) % N_FOLDS,
         unit=unit,
         n_observations=n_observations,
+        others=tuple(np.delete(a, kept) for a in (rows, codes, *np.array([mass / unit, removed / unit], np.float32))),
     )
 
 

@@ -22,7 +22,8 @@ def fit_weights(model: Model, sample: Table, labels: Labels, growing: bool = Fal
     if not parts:
         return model
     held = hold_out(reduce(Fingerprints.joined, (part.fingerprints(sample) for part in parts)), labels)
-    fit = WeightFit(held, model.class_count, labels.totals)
+    # Text alone has no offsets, so that a row with no known word gets the prior.
+    fit = WeightFit(held, model.class_count, labels.totals, any(isinstance(part, TablePart) for part in parts))
     offers: dict[WeightedPart, Callable[[], WeightedPart]] = {
         part: part.offer(sample, fit) for part in parts if not (growing and isinstance(part, TablePart))
     }
@@ -32,6 +33,4 @@ def fit_weights(model: Model, sample: Table, labels: Labels, growing: bool = Fal
         fit.solve()
     fit.temper()
     offers.update(grown.items())
-    return replace(
-        model, parts=tuple(offers[part]() if part in offers else part for part in model.parts), offsets=fit.offsets
-    )
+    return replace(model, parts=tuple(offers[part]() for part in parts), offsets=fit.offsets)

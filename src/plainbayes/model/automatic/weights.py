@@ -27,7 +27,7 @@ class Penalty(NamedTuple):
 class WeightFit:
     """`add` terms, `solve`, and read `weights`. Terms added later start from the solution so far."""
 
-    def __init__(self, held: HeldOut, class_count: Floats, sample_count: Floats) -> None:
+    def __init__(self, held: HeldOut, class_count: Floats, sample_count: Floats, with_offsets: bool = True) -> None:
         """The classes' weights in the model and in the sample, where rare classes may have more than their share."""
         self.held, self.class_count = held, class_count
         self.weights = np.zeros(0)
@@ -35,8 +35,8 @@ class WeightFit:
         self._penalties: list[Penalty] = []
         # Only differences matter, so the first class's terms are subtracted and not kept.
         self._terms = np.empty((0, len(class_count) - 1, len(held.rows)), np.float32)
-        self._shifted = np.argsort(-class_count, kind="stable")[:_MOST_OFFSETS]
-        self._log_prior = np.log(np.maximum(sample_count / sample_count.sum(), 1e-30))
+        self._shifted = np.argsort(-class_count, kind="stable")[: _MOST_OFFSETS * with_offsets]
+        self.log_prior = np.log(np.maximum(sample_count / sample_count.sum(), 1e-30))
         self._own = held.labels.astype(np.intp) * len(held.rows) + np.arange(len(held.rows))
 
     def add(self, terms: Array, penalty: Penalty) -> slice:
@@ -66,7 +66,7 @@ class WeightFit:
         for _ in range(40 if len(self.offsets) > 1 else 0):
             slope = self._slope() + ridge * (point - centre) + lasso
             free = np.flatnonzero((point > lowest) | (slope < 0))
-            hessian = self._curvature(free[:-n_offsets]) + np.diag(ridge[free])
+            hessian = self._curvature(free[free < n_terms]) + np.diag(ridge[free])
             move, step = np.zeros(len(free)), np.zeros(len(point))
             newton.bounded_step(hessian, slope[free], (lowest - point)[free], move)
             step[free] = move
@@ -84,7 +84,7 @@ class WeightFit:
         The weights are fitted to the rows that score them, so even shuffled labels show a gain of a few nats.
         """
         loss, centres = self._log_loss(), np.array([penalty.centre for penalty in self._penalties])
-        blind = -float((self.held.weights * self._log_prior[self.held.labels]).sum())
+        blind = -float((self.held.weights * self.log_prior[self.held.labels]).sum())
         luck = 4 + 0.75 * np.count_nonzero(self.weights)
         trust = 1 - luck / max(blind - loss, luck)
         trust *= 2 - trust  # a clear gain keeps nearly all
@@ -102,7 +102,7 @@ class WeightFit:
 
     def _log_loss(self) -> float:
         """Also sets `probabilities`, of (classes, rows)."""
-        scores = (self._log_prior + self.offsets).astype(np.float32)[:, None].repeat(len(self._own), axis=1)
+        scores = (self.log_prior + self.offsets).astype(np.float32)[:, None].repeat(len(self._own), axis=1)
         newton.add_weighted(self._flat_terms(), self.weights.astype(np.float32), scores[1:].ravel())
         scores -= scores.max(axis=0)
         own = scores.take(self._own)

@@ -9,6 +9,7 @@ import numpy as np
 from plainbayes.families.base import CellTerms, Terms
 from plainbayes.families.linear import LinearTerms
 from plainbayes.families.matrices import Csr, Matrix
+from plainbayes.model.automatic.text_terms import WordTerms
 from plainbayes.records import Array, Floats
 
 ABSENT = -1  # the feature of the one item that sums a sparse row's other zeros
@@ -128,7 +129,8 @@ class _Ledger:
     def __init__(self, terms: Terms, usual: Floats) -> None:
         assert isinstance(terms, CellTerms)
         self.terms = terms
-        only_amounts = isinstance(terms, LinearTerms) and not terms.gap_terms and np.isnan(usual).all()
+        is_linear = isinstance(terms, WordTerms) or (isinstance(terms, LinearTerms) and not terms.gap_terms)
+        only_amounts = is_linear and np.isnan(usual).all()
         self.neutral = None if only_amounts else self._for_every_class(usual)  # (features, classes), or all zero
 
     def contrast(self, features: Array, cells: Array, pairs: Array) -> Floats:

@@ -1,0 +1,71 @@
+"""Loops over a table that lists, for word w, its `classes[starts[w] : starts[w + 1]]` in order."""
+
+from numba import uint64 as u
+
+from plainbayes.kernels.jit import kernel
+from plainbayes.records import Array, Floats
+
+
+@kernel
+def count_classes(indptr: Array, words: Array, rows: Array, labels: Array, marks: Array) -> None:
+    """marks[word] = (its number of classes, the last of them + 1), from zeros. The `rows` are in order of class."""
+    for row in rows:
+        mark = labels[row] + 1
+        for at in range(indptr[row], indptr[row + 1]):
+            word = u(words[u(at)])
+            marks[word, 0] += marks[word, 1] != mark
+            marks[word, 1] = mark
+
+
+@kernel
+def sum_by_word(
+    indptr: Array,
+    words: Array,
+    amounts: Array,
+    rows: Array,
+    labels: Array,
+    weights: Floats,
+    marks: Array,
+    classes: Array,
+    sums: Floats,
+) -> None:
+    """Add (amount, 1) to the entry of each word and class. marks[word] starts as (its first entry - 1, 0)."""
+    for row in rows:
+        mark, weight = labels[row] + 1, weights[row] if len(weights) else 1.0
+        for at in range(indptr[row], indptr[row + 1]):
+            word = u(words[u(at)])
+            entry = marks[word, 0] + (marks[word, 1] != mark)
+            marks[word, 0], marks[word, 1] = entry, mark
+            classes[u(entry)] = mark - 1
+            sums[u(entry), 0] += weight * amounts[u(at)]
+            sums[u(entry), 1] += weight
+
+
+@kernel
+def find_entries(starts: Array, classes: Array, words: Array, wanted: Array, entries: Array) -> None:
+    """The entry of each word and wanted class, or -1, which is also what the word -1 gets."""
+    for place in range(len(words)):
+        entries[place] = -1
+        if words[place] >= 0:
+            low, high = starts[words[place]], starts[words[place] + 1]
+            while high - low > 1:
+                middle = (low + high) // 2
+                low, high = (middle, high) if classes[middle] <= wanted[place] else (low, middle)
+            if classes[low] == wanted[place]:
+                entries[place] = low
+
+
+@kernel
+def score_words(
+    indptr: Array, words: Array, amounts: Array, starts: Array, classes: Array, terms: Floats, bias: Floats, out: Floats
+) -> None:
+    """out[row, class] += the sum over the row's words of amount * (the term of word and class + bias[class])."""
+    for row in range(len(indptr) - 1):
+        scores, total = out[row], 0.0
+        for at in range(indptr[row], indptr[row + 1]):
+            word, amount = words[u(at)], amounts[u(at)]
+            total += amount
+            for entry in range(starts[u(word)], starts[u(word + 1)]):
+                scores[u(classes[u(entry)])] += amount * terms[u(entry)]
+        for label in range(len(bias)):
+            scores[label] += total * bias[label]

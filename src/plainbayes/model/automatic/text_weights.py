@@ -1,0 +1,91 @@
+"""Fitting a text column's weights to its leave-one-out terms: a few that all words share, then each word's own."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from plainbayes.kernels.automatic import words as kernels
+from plainbayes.kernels.automatic.words import LeftOut, Tallies
+from plainbayes.kernels.threads import run_tasks, split_rows
+from plainbayes.model.automatic.held_out import HeldOut
+from plainbayes.model.automatic.text_terms import STRENGTHS, WordWeights, tally_up
+from plainbayes.model.automatic.weights import Penalty, WeightFit
+from plainbayes.model.words.table import AMOUNT, ROWS, WordTable
+from plainbayes.records import Array, Floats
+from plainbayes.text import Counts
+
+_MOST_BIASES = 64  # for the most frequent classes
+_MOST_SCORES = 1 << 17  # rows times classes, for the shared weights
+_RIDGE = 10.0
+_FEW_DOCUMENTS = 20  # too few to show what words are worth, so they are taken at face value
+_HEAVIEST = 4.0  # a row's weight in one step
+_STEPS = 64  # of a word's own weight from 0 to 1; changes that round to nothing are not kept
+
+
+def offer_words(table: WordTable, documents: Counts, fit: WeightFit) -> Callable[[], WordWeights]:
+    """Add two terms to the fit: the words' scores without and with their own weights. See `WeightedPart.offer`."""
+    held, others = fit.held, fit.held.others
+    typical = float(table.values[:, AMOUNT].sum() / table.values[:, ROWS].sum())
+    tallies = tally_up(table, typical, held.unit)
+    matrix = documents.indptr, documents.indices, documents.data, 1 / typical
+    n_terms = table.values[:, ROWS].sum() / fit.class_count.sum()
+    strengths, bias = _shared_weights(tallies, LeftOut(*matrix, held.rows, held.labels, held.removed), n_terms, fit)
+
+    # The rows that the fit will judge come last, when the words' own weights are nearly final.
+    rows, labels, weights, removed = (np.append(*pair) for pair in zip(others, held, strict=False))
+    scores = np.zeros((2, len(held.rows), table.n_classes), np.float32)
+    shared = (values.astype(np.float32) for values in (strengths, bias, fit.log_prior))
+    left_out = LeftOut(*matrix, rows, labels, removed)
+    kernels.refine_weights(tallies, left_out, *shared, np.minimum(weights, _HEAVIEST), scores)
+    changes = tallies.entries[:, kernels.CHANGE]
+    trust = min(1, _FEW_DOCUMENTS / held.n_observations) ** 2
+    place = fit.add(scores.transpose(0, 2, 1), Penalty(centre=trust / 2, ridge=1 + _RIDGE * trust))
+
+    def weighted() -> WordWeights:
+        plain, changed = fit.weights[place]
+        both = plain + changed
+        steps = np.rint(changes * np.float32(_STEPS * changed / both if both else 0))
+        own = replace(table, values=steps[:, None], is_capped=False).only(steps != 0)
+        own = replace(own, values=own.values.astype(np.float64) / _STEPS)
+        return WordWeights(both * strengths, both * bias, own, typical, held.unit)
+
+    return weighted
+
+
+def _shared_weights(tallies: Tallies, documents: LeftOut, n_terms: float, outer: WeightFit) -> tuple[Floats, Floats]:
+    """The strength of each curve by group and frequency, and each class's bias. A document has about `n_terms`."""
+    n_classes = len(outer.class_count)
+    held = _first(outer.held, max(_MOST_SCORES // n_classes, 100))
+    n_rows = len(held.rows)
+    sums, known = np.zeros((n_rows, STRENGTHS[0], n_classes, STRENGTHS[1]), np.float32), np.zeros(n_rows, np.float32)
+    blocks = split_rows(n_rows, int(32 * n_rows * n_terms))
+    run_tasks(lambda block: kernels.sum_curves(tallies, documents, *block, sums, known), blocks)
+
+    biased, n_curves = np.argsort(-outer.class_count, kind="stable")[:_MOST_BIASES], int(np.prod(STRENGTHS))
+    terms = np.zeros((n_curves + len(biased), n_classes, n_rows), np.float32)
+    terms[:n_curves].reshape(*STRENGTHS, n_classes, n_rows)[:] = sums.transpose(1, 3, 2, 0)
+    terms[n_curves + np.arange(len(biased)), biased] = known
+    # Each term is scaled to the same spread, so that one penalty suits all.
+    present = outer.class_count > 0
+    terms -= terms.sum(axis=1, keepdims=True) / present.sum(dtype=np.float32)
+    terms[:, ~present] = 0
+    spreads = np.sqrt(np.einsum("tcr,tcr->t", terms, terms) / (n_rows * present.sum())) + 0.05
+    terms /= spreads[:, None, None]
+
+    # With little to go on, the weights stay near those of a multinomial model.
+    usual = np.zeros(len(terms))
+    usual[kernels.LOG_CURVE : n_curves : STRENGTHS[1]] = 1.5 / max(n_terms, 1) ** (2 / 3)
+    fit = WeightFit(held, outer.class_count, np.exp(outer.log_prior), with_offsets=False)
+    for term, centre in zip(terms, usual * spreads, strict=True):
+        fit.add(term[None], Penalty(_RIDGE, centre=centre))
+    fit.solve()
+    weights, bias = fit.weights / spreads, np.zeros(n_classes)
+    bias[biased] = weights[n_curves:]
+    bias[present] -= bias[present].mean()  # a class that comes later starts at 0, among the others
+    return weights[:n_curves].reshape(STRENGTHS), bias
+
+
+def _first(held: HeldOut, n_rows: int) -> HeldOut:
+    arrays: dict[str, Array] = {name: getattr(held, name)[:n_rows] for name in ("rows", "labels", "weights")}
+    return held._replace(**arrays)  # type: ignore[arg-type]
