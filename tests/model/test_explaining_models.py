@@ -105,9 +105,25 @@ def test_the_scale_of_the_weights_does_not_hide_a_column():
     assert summary.columns["importance"][0] > 0.2
 
 
+def test_a_few_outliers_do_not_make_a_gaussian_column_important():
+    rng, y = np.random.default_rng(0), np.arange(1000) % 2
+    X = np.column_stack([100.0 * (np.arange(1000) % 400 == 0), rng.normal(y)])
+    assert pb.GaussianNB().fit(X, y).explain().columns["column"].to_list() == ["x1", "x0"]
+
+
+def test_the_automatic_model_names_ranges_gaps_and_weekdays():
+    X, y = pupils()
+    X = X.with_columns(age=pl.Series([None, 15, 16, 17, 18, 19, 20, 21] * 250))
+    y = np.where(X["joined"].dt.weekday() == 7, "absent", y)
+    summary = pb.NaiveBayes(bins={"age": [18, 20]}).fit(X, y).explain()
+    ages = summary.values.filter(column="age").group_by("value", maintain_order=True).agg(pl.sum("rows"))
+    assert ages.rows() == [("up to 17", 750), ("18 to 19", 500), ("20 and over", 500), ("missing", 250)]
+    assert summary.strongest["reason"][0] == "joined (weekday) = Sunday"
+
+
 def test_ranges_in_words():
-    assert whole_ranges(np.array([15.5, 17.5, 19.5]), 15, 22) == ["15", "16 to 17", "18 to 19", "20 to 22"]
-    assert whole_ranges(np.array([10.0, 99]), 15, 22) == ["under 10", "10 to 98", "99"]
+    assert whole_ranges(np.array([15.5, 17.5, 19.5]), 15, 22) == ["15", "16 to 17", "18 to 19", "20 and over"]
+    assert whole_ranges(np.array([10.0, 99]), 15, 22) == ["up to 9", "10 to 98", "99"]
     assert real_ranges(np.array([0.12345, 2.5])) == ["under 0.123", "0.123 to 2.5", "2.5 and over"]
     assert real_ranges(np.array([1000.1, 1000.2]))[1] == "1000.1 to 1000.2"
     assert real_ranges(np.array([19722.5]), dates=True) == ["before 2024-01-01", "2024-01-01 and later"]

@@ -29,10 +29,15 @@ def whole_ranges(edges: Floats, lowest: float, highest: float, names: list[str] 
     firsts = [math.ceil(edge) for edge in edges]
     lows, highs = [min([int(lowest), *firsts[:1]]), *firsts], [*(n - 1 for n in firsts), max([int(highest), *firsts])]
     name = names.__getitem__ if names else str
-    return [
-        f"under {name(low)}" if low > high else name(low) if low == high else f"{name(low)} to {name(high)}"
-        for low, high in zip(lows, highs, strict=True)
+    ranges = [
+        name(low) if low == high else f"{name(low)} to {name(high)}" for low, high in zip(lows, highs, strict=True)
     ]
+    # The outer ranges also take whatever lies beyond the values that chose the edges.
+    if firsts and not names and lows[0] != highs[0]:
+        ranges[0] = f"up to {highs[0]}"
+    if firsts and not names and lows[-1] != highs[-1]:
+        ranges[-1] = f"{lows[-1]} and over"
+    return ranges
 
 
 def _figures(edges: Floats) -> list[str]:

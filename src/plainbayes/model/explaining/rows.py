@@ -22,7 +22,7 @@ from plainbayes.records import Array, Floats
 MOST_REASONS = 1000
 _SLIGHTEST = 0.05  # a contribution that moves the odds by under 5% is no reason
 _ITEMS_AT_A_TIME = 1 << 16
-_WORDED_AT_A_TIME = 1 << 20
+_WORDED_AT_A_TIME = 1 << 17
 
 
 def explain_rows(
@@ -80,7 +80,7 @@ def predict_with_reasons(model: Model, X: Any, n_reasons: int) -> tuple[Floats, 
         return pl.DataFrame({f"reason_{rank}": texts.gather(own) for rank, own in enumerate(places, 1)})
 
     step = _WORDED_AT_A_TIME // n_reasons
-    frames = [reasons_of(start, min(start + step, rows.n_rows)) for start in range(0, rows.n_rows, step)]
+    frames = run_tasks(lambda start: reasons_of(start, min(start + step, rows.n_rows)), range(0, rows.n_rows, step))
     return rows.probabilities, pl.concat(frames)
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from plainbayes.families.bernoulli import Bernoulli
 from plainbayes.families.categorical import Categorical, offsets_of
 from plainbayes.families.gaussian import Gaussian
+from plainbayes.families.moments import ratio
 from plainbayes.model.automatic.features import FIRST_CATEGORY
 from plainbayes.model.automatic.table_part import TablePart
 from plainbayes.model.explaining.ranges import CYCLE_NAMES, real_ranges, whole_ranges
@@ -30,13 +31,13 @@ class Tally(NamedTuple):
     names: list[str] | None = None  # of the features, if they are not the part's columns
 
 
-def tally_of(part: Part, class_count: Floats, dates: Callable[[int], bool]) -> Tally | None:
-    """None for counts of words or events, which have no values."""
+def tally_of(part: Part, class_count: Floats, is_date: list[bool]) -> Tally | None:
+    """None for counts of words or events, which have no values. `is_date` is empty for a matrix."""
     if isinstance(part, TablePart):
         return _of_bins(part, class_count)
     family = getattr(part, "family", None)
     if isinstance(family, Gaussian):
-        return _of_curves(family, dates)
+        return _of_curves(family, is_date or [False] * family.n_columns)
     if isinstance(family, Bernoulli):
         return _of_presence(family, class_count)
     if not isinstance(family, Categorical):
@@ -60,7 +61,7 @@ def _of_presence(family: Bernoulli, class_count: Floats) -> Tally:
     return Tally(np.arange(0, counts.shape[1] + 1, 2), counts, probabilities, lambda _: values, family.n_columns)
 
 
-def _of_curves(family: Gaussian, dates: Callable[[int], bool]) -> Tally:
+def _of_curves(family: Gaussian, is_date: list[bool]) -> Tally:
     from scipy.special import ndtr
 
     pooled, (mean, variance) = family.moments.pooled(), family.curves
@@ -69,12 +70,17 @@ def _of_curves(family: Gaussian, dates: Callable[[int], bool]) -> Tally:
     # Cut at the mean and a deviation to each side, but above zero for what may well be a count or an amount.
     low = np.where(pooled.mean > 0.2 * spread, np.minimum(spread, pooled.mean / 2), spread)
     edges = np.rint(np.array([pooled.mean - low, pooled.mean, pooled.mean + spread]) / step).T * step[:, None]
-    under = ndtr((edges - mean[:, :, None]) / np.sqrt(variance.clip(1e-300))[:, :, None])
-    probabilities = np.diff(under, prepend=0, append=1).clip(1e-12)
-    counts = probabilities * (family.count * (spread > 0))[:, :, None]
-    counts, probabilities = counts.reshape(len(mean), -1), probabilities.reshape(len(mean), -1)
+
+    def areas(variance: Floats) -> Floats:
+        under = ndtr((edges - mean[:, :, None]) / np.sqrt(variance.clip(1e-300))[:, :, None])
+        return np.diff(under, prepend=0, append=1).clip(1e-12)  # type: ignore[no-any-return]
+
+    # A few outliers make the classes' variances differ wildly, so what ranks the columns trusts them by half.
+    within = ratio(family.spread.sum(axis=0), pooled.count)
+    counts = areas((variance + within) / 2) * (family.count * (spread > 0))[:, :, None]
+    counts, probabilities = counts.reshape(len(mean), -1), areas(variance).reshape(len(mean), -1)
     offsets = np.arange(0, counts.shape[1] + 1, edges.shape[1] + 1)
-    return Tally(offsets, counts, probabilities, lambda n: real_ranges(edges[n], dates(n)), len(edges), expected=True)
+    return Tally(offsets, counts, probabilities, lambda n: real_ranges(edges[n], is_date[n]), len(edges), expected=True)
 
 
 def _of_bins(part: TablePart, class_count: Floats) -> Tally:

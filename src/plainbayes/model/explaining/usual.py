@@ -27,7 +27,7 @@ def usual_cells(family: Family, class_count: Floats) -> Floats:
     elif isinstance(family, Bernoulli):
         present = family.counts.sum(axis=0)
         observed = class_count.sum() - (0 if family.gaps is None else family.gaps.sum(axis=0))
-        usual[present >= observed * (1 - 1e-12)] = 1.0 if family.cut is None else 2 * family.cut + 1
+        usual[present >= observed * (1 - 1e-12)] = present_cell(family)
         usual[present == 0] = 0
     elif isinstance(family, Multinomial):
         mean, filled = family.counts.sum(axis=0) / class_count.sum(), class_count > 0
@@ -37,3 +37,8 @@ def usual_cells(family: Family, class_count: Floats) -> Floats:
         alike = common[(np.abs(means - mean[common]) <= _ALIKE * mean[common]).all(axis=0)]
         usual[alike] = mean[alike]
     return usual
+
+
+def present_cell(family: Family | None) -> float:
+    """A cell that counts as one occurrence."""
+    return 2 * family.cut + 1 if isinstance(family, Bernoulli) and family.cut is not None else 1.0
