@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextvars import copy_context
 from dataclasses import dataclass
-from functools import reduce
 from typing import Any, Self
 
 import numpy as np
@@ -84,18 +85,32 @@ class Examples:
         return self.scan(sample_of)
 
     def fold(self, work: Callable[[Batch], Total], join: Callable[[Total, Total], Total]) -> Total:
-        def results(batches: Iterator[Batch]) -> Iterator[Total]:
-            first = 0
-            for batch in batches:
-                try:
-                    yield work(batch)
-                except InputError as error:
-                    if not first or not re.search(r"\brow \d", str(error)):
-                        raise
-                    raise InputError(f"{error} (Rows are counted after the first {first:,}.)") from None
-                first += len(batch.y)
+        return self.fold_numbered(lambda batch, _: work(batch), join)
 
-        return self.scan(lambda batches: reduce(join, results(batches)))
+    def fold_numbered(self, work: Callable[[Batch, int], Total], join: Callable[[Total, Total], Total]) -> Total:
+        """`work` is also told how many rows came before. It runs while the next batch is being read."""
+
+        def step(total: Total | None, batch: Batch, first: int) -> Total:
+            try:
+                result = work(batch, first)
+            except InputError as error:
+                if not first or not re.search(r"\brow \d", str(error)):
+                    raise
+                raise InputError(f"{error} (Rows are counted after the first {first:,}.)") from None
+            return result if total is None else join(total, result)
+
+        def consume(batches: Iterator[Batch]) -> Total:
+            with ThreadPoolExecutor(1) as thread:
+                running: Future[Total] | None = None
+                first = 0
+                for batch in batches:
+                    total = running.result() if running else None
+                    running = thread.submit(copy_context().run, step, total, batch, first)
+                    first += len(batch.y)
+                assert running
+                return running.result()
+
+        return self.scan(consume)
 
     def scan(self, consume: Callable[[Iterator[Batch]], Total]) -> Total:
         """Like `Source.scan`: one pass, during which `consume` may be called again from the start."""

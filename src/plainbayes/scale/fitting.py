@@ -21,12 +21,12 @@ def fit(recipe: "Recipe", stream: Stream, sample: Drawn | None = None, classes: 
     sample = sample or stream.sample()
     if sample.is_whole:
         return recipe.fit(*sample.rows, classes)
-    empty, calibrate = planned(recipe, sample.rows, classes)
+    empty, calibrate = planned(recipe, sample.rows, sample.keys, classes)
     return calibrate(counted(empty, stream))
 
 
 def planned(
-    recipe: "Recipe", rows: Rows, declared: Array | None = None, found: Array | None = None
+    recipe: "Recipe", rows: Rows, keys: Array, declared: Array | None = None, found: Array | None = None
 ) -> tuple[Model, Callable[[Model], Model]]:
     """A layout for these rows, and a function that fits a counted model's weights to them.
 
@@ -37,6 +37,7 @@ def planned(
     labels = read_labels(y, table.shape[0], weights).with_weight()
     if found is not None:
         labels = relabelled(labels, united(labels.classes, found))
+    table, labels = recipe.thinned(table, labels, keys)
     empty = recipe.plan(table, labels, declared)
     table = empty.schema.accept(table)
     return empty, lambda model: recipe.calibrate(model, table, relabelled(labels, model.classes))

@@ -1,6 +1,5 @@
 """An honest score for input that is too large to cross-validate, from the same two passes as a plain fit."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -34,17 +33,13 @@ def fit_holding_out(recipe: Recipe, examples: Examples, sample: Sample) -> HeldO
     held_groups = candidates[: max(int(_HELD_SHARE * len(candidates)), 1)]
     is_held = _among(groups, held_groups)
     classes = read_classes(sample.rows.y.unique())
-    empty, calibrate = planned(recipe, sample.rows.where(~is_held), found=classes)
+    empty, calibrate = planned(recipe, sample.rows.where(~is_held), sample.keys[~is_held], found=classes)
 
-    def count(batches: Iterator[Batch]) -> tuple[Model, Model]:
-        kept, aside, first = empty, empty, 0
-        for batch in batches:
-            held = _among(_groups(batch.X, texts, row_keys(first, first + len(batch.y))), held_groups)
-            kept, aside = learn_rows(kept, batch.where(~held)), learn_rows(aside, batch.where(held))
-            first += len(batch.y)
-        return kept, aside
+    def count(batch: Batch, first: int) -> tuple[Model, Model]:
+        held = _among(_groups(batch.X, texts, row_keys(first, first + len(batch.y))), held_groups)
+        return learn_rows(empty, batch.where(~held)), learn_rows(empty, batch.where(held))
 
-    kept, aside = examples.scan(count)
+    kept, aside = examples.fold_numbered(count, lambda one, other: (one[0].merge(other[0]), one[1].merge(other[1])))
     return HeldOutFit(calibrate(kept.merge(aside)), calibrate(kept), sample.rows.where(is_held & uniform))
 
 

@@ -10,6 +10,8 @@ from plainbayes.model.inputs.distinct import distinct
 from plainbayes.model.sampling import NO_BAR, bars, row_keys, sample_size
 from plainbayes.records import Array, Floats
 
+_VIEW_BYTES = 16  # which every string takes, and which Polars leaves out of its estimates
+
 
 class Batch(NamedTuple):
     X: Any  # a Polars frame, unless the model has no column names
@@ -65,15 +67,15 @@ class _Pool:
     def add(self, batch: Batch) -> None:
         keys = row_keys(self.n_rows, self.n_rows + len(batch.y))
         self.n_rows += len(keys)
-        self.n_bytes += batch.X.estimated_size()
+        self.n_bytes += batch.X.estimated_size() + _VIEW_BYTES * len(keys) * batch.X.dtypes.count(pl.String())
         self.size = min(self.size, sample_size(self.n_rows, self.n_bytes))  # what is gone cannot come back
         if self._bars:
             codes, labels = distinct(batch.y)
             chosen = keys <= np.array([self._bars.get(label, NO_BAR) for label in labels.tolist()], np.uint64)[codes]
-            batch, keys = batch.where(chosen), keys[chosen]
+            batch, keys = _copied(batch.where(chosen)), keys[chosen]
         self.batches.append(batch)
         self.keys.append(keys)
-        if sum(map(len, self.keys)) > 2 * self.size:
+        if sum(map(len, self.keys)) > 1.5 * self.size:
             self.thin()
 
     def thin(self) -> None:
@@ -84,5 +86,14 @@ class _Pool:
             self.bar = int(np.partition(keys, self.size - 1)[self.size - 1])
             self._bars = dict(zip(labels.tolist(), highest.tolist(), strict=True))
             chosen = keys <= highest[codes]
-            batch, keys = batch.where(chosen), keys[chosen]
+            batch, keys = _copied(batch.where(chosen)), keys[chosen]
         self.batches, self.keys = [batch], [keys]
+
+
+def _copied(batch: Batch) -> Batch:
+    """Strings picked from a batch still point into all of its text, and would keep it in memory."""
+
+    def is_long(cells: pl.Series) -> bool:
+        return cells.dtype == pl.String and cells.estimated_size() > _VIEW_BYTES * len(cells)
+
+    return batch._replace(X=pl.DataFrame([cells + "" if is_long(cells) else cells for cells in batch.X.get_columns()]))

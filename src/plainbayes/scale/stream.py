@@ -21,6 +21,9 @@ class Drawn(Protocol):
     def rows(self) -> Rows: ...
 
     @property
+    def keys(self) -> Array: ...
+
+    @property
     def is_whole(self) -> bool: ...
 
 
