@@ -260,6 +260,7 @@ def test_the_threshold_is_saved_in_the_model_and_scored_with_it(tmp_path):
         ({"label": 1}, "precision or a recall"),
         ({"sample_weight": np.zeros(300)}, "zero for every row"),
         ({"y": np.arange(300) % 3, "recall": 0.9}, "two classes"),
+        ({"X": pl.LazyFrame({"a": [1]})}, "rows in memory"),
         ({"y": [0, 1]}, "inconsistent"),
         ({"X": np.ones((300, 1)), "precision": 0.9}, "The most that any gives is"),
         ({"X": [[1]], "y": [1]}, r"too few rows \(1\)"),

@@ -101,7 +101,7 @@ class Comparison(Result):
             scores = f"{percent(best.accuracy)} against {percent(other.accuracy)} for {against}"
             difference = best.credit - other.credit
             verdict = f"{lead} wins: {scores}."
-            if math.isclose(best.accuracy, other.accuracy):
+            if percent(best.accuracy) == percent(other.accuracy):
                 verdict = f"{lead} ties with {against}, at {percent(best.accuracy)}."
             elif not is_clear_lead(difference.sum(), best.repeats * np.square(difference).sum()):
                 verdict += " A gap so small could be chance."
@@ -227,7 +227,7 @@ def _expected_seconds(rival: Rival, data: Dataset, folds: list[Fold], limit: flo
         # A small pilot's time is mostly overhead, so go by how fast the time has grown.
         growth = min(max(math.log(taken / before, 4), rival.growth / 2), rival.growth) if before else rival.growth / 2
         expected = len(folds) * taken * (n_rows / size) ** growth
-        if expected > limit and taken > limit / 30:
+        if expected > limit and taken > limit / (30 if before else len(folds)):
             break
         size, before = 4 * size, taken
     return expected

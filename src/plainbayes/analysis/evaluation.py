@@ -111,6 +111,8 @@ class Evaluation(Scores):
                 f"The model is {verdict} than the baseline: it is right for {percent(self.accuracy)} of rows, and "
                 f"always answering {quoted(self.baseline_class)} is right for {percent(self.baseline_accuracy)}."
             )
+            if self.threshold:
+                doubt += " That is under its threshold, which was not set for accuracy."
             if self.auc >= 0.7 and self.sought_class is not None and self.effective_rows >= _FEW_ROWS:
                 doubt += f" Its probabilities still help to rank the rows (AUC {decimal(self.auc, 2)})."
             yield doubt

@@ -39,30 +39,32 @@ def plot_evidence(model: Any, column: str, *, target: str | None = None, fewest_
         raise InputError(f"The model has no values to plot for {quoted(column)}. {suggestion(str(column), known)}")
     classes, priors = explanation.priors["class"].to_list(), explanation.priors["prior"].to_numpy()
     is_stacked = 2 < len(classes) <= len(COLOURS)
-    above, bars, below = 0.3, 0.24 * len(names), 0.35 + 0.22 * (-(-len(classes) // 3) if is_stacked else 1)
+    above, bars, below = 0.52, 0.24 * len(names), 0.3 + 0.22 * is_stacked * -(-len(classes) // 3)
     height = above + bars + below
     # Fixed margins line the charts of a page up, and are drawn in half the time.
     with chart(4.5, height, layout=None) as figure:
         left = (0.2 + inches_for(map(named, names))) / 4.5
         axes = figure.add_axes((left, below / height, 0.95 - left, bars / height))
-        figure.text(0.01, 1 - 0.05 / height, named(column, 44), va="top", weight="bold", size=10.5)
         if is_stacked:
             _every_class(axes, names, chances, classes)
+            about = "The chance of each answer"
         elif len(classes) == 2:
             rarer = int(priors[1] <= priors[0])
             _one_class(axes, names, chances[:, rarer], priors[rarer])
-            about = f"that {named(target, 20)} is" if target else "of"
-            figure.text(0.95, 0.14 / height, f"Chance {about} “{named(classes[rarer], 18)}”", ha="right")
+            about = f"The chance {f'that {named(target, 20)} is' if target else 'of'} “{named(classes[rarer], 18)}”"
         else:
             _likeliest_class(axes, names, chances, classes)
+            about = "The likeliest answer, and its chance"
+        figure.text(0.01, 1 - 0.18 / height, named(column, 44), weight="bold", size=10.5)
+        figure.text(0.01, 1 - 0.38 / height, about, size=9)
     return figure
 
 
 def _one_class(axes: Any, names: list[str], chances: Floats, usual: float) -> None:
     bars = _bars(axes, names, chances, [BLUE if chance > usual else "#a9c4de" for chance in chances])
-    digits, backing = int(chances.max() < 0.1), {"facecolor": "white", "linewidth": 0, "pad": 0.5}
+    digits, backing = int(chances.max() < 0.1), {"facecolor": "white", "linewidth": 0, "pad": 1.5}
     axes.bar_label(bars, [percent(chance, digits) for chance in chances], padding=3, bbox=backing)
-    axes.axvline(usual, color=INK, linestyle="--", linewidth=0.8)
+    axes.axvline(usual, color=INK, linestyle="--", linewidth=0.8, zorder=1)
     axes.set_xticks([usual], [f"all rows: {percent(usual, digits)}"], size=8.5)
     axes.set_xlim(0, 1.15 * max(chances.max(), min(2.5 * usual, 1)))
 
@@ -79,7 +81,7 @@ def _every_class(axes: Any, names: list[str], chances: Floats, classes: list[Any
 def _likeliest_class(axes: Any, names: list[str], chances: Floats, classes: list[Any]) -> None:
     labels = [f"{named(classes[row.argmax()], 12)}: {percent(row.max(), 0)}" for row in chances]
     axes.bar_label(_bars(axes, names, chances.max(axis=1), BLUE), labels, padding=3)
-    axes.set(xlabel="The likeliest class, and its chance", xticks=[], xlim=(0, 2 * chances.max()))
+    axes.set(xticks=[], xlim=(0, 2 * chances.max()))
 
 
 def chances_by_value(explanation: ModelExplanation, column: str, fewest_rows: float) -> tuple[list[str], Floats]:

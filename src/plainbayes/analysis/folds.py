@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from numbers import Integral, Real
+from os import PathLike
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +15,7 @@ from plainbayes.errors import InputError, quoted
 from plainbayes.families.base import Labels
 from plainbayes.model.inputs.distinct import distinct
 from plainbayes.model.inputs.labels import read_labels
-from plainbayes.model.inputs.libraries import is_sparse
+from plainbayes.model.inputs.libraries import is_from, is_sparse
 from plainbayes.model.tables.kinds import TEXT
 from plainbayes.records import Array, Floats
 
@@ -32,8 +33,11 @@ class Dataset(NamedTuple):
 
     @classmethod
     def of(cls, X: Any, y: Any, sample_weight: Any = None) -> "Dataset":
-        if isinstance(X, str):
-            raise InputError("X is one string. Put documents in a list, or read a file with plainbayes.read_table.")
+        if isinstance(X, str | PathLike) or is_from("polars", "LazyFrame", X) or hasattr(type(X), "__dask_graph__"):
+            raise InputError(
+                f"X must be rows in memory, not a {type(X).__name__}. Put documents in a list, read a file with "
+                "plainbayes.read_table, or use the command line, which scores files of any size."
+            )
         if is_sparse(X):
             X = X.tocsr()
         elif not hasattr(X, "shape"):

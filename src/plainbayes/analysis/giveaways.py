@@ -14,7 +14,7 @@ from plainbayes.model.tables.schema import TableSchema
 from plainbayes.model.tables.table import Table
 from plainbayes.records import Array
 
-_FEWEST_ROWS, _MOST_ROWS, _MOST_CELLS = 30, 20_000, 500_000
+_FEWEST_ROWS, _MOST_ROWS, _MOST_CELLS = 30, 8_000, 250_000
 _EXPLAINED = 0.55  # of the uncertainty about the class
 _MENDED = 2 / 3  # of the baseline's mistakes
 

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from plainbayes.analysis.sweep import Sweep
 
 MOST_IN_CHART = 30  # classes
+_FEW_IN_BAND = 15  # rows, below which a dot is mostly luck
 _POINTS = 400  # on a curve
 _DASHED: dict[str, Any] = {"color": GREY, "linestyle": "--", "linewidth": 1}
 
@@ -52,8 +53,11 @@ def calibration_chart(scores: Scores) -> Chart:
     _, _, rows, stated, observed = np.array(scores.calibration).T
     with chart(4.5, 4.1) as figure:
         axes = _unit_square(figure, "perfect")
-        axes.plot(stated, observed, color=BLUE, linewidth=1, alpha=0.5)
-        axes.scatter(stated, observed, 12 + 200 * np.sqrt(rows / rows.sum()), BLUE, clip_on=False, zorder=3)
+        shares = rows / rows.sum()
+        sound = shares * scores.effective_rows >= _FEW_IN_BAND
+        axes.plot(stated[sound], observed[sound], color=BLUE, linewidth=1)
+        colours = np.where(sound, BLUE, "#b5cce3").tolist()
+        axes.scatter(stated, observed, 12 + 200 * np.sqrt(shares), colours, clip_on=False, zorder=3)
         if scores.sought_class is None:
             axes.set(xlabel="How sure the model said it was", ylabel="How often it was right")
         else:

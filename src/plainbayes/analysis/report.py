@@ -97,8 +97,11 @@ def _page(contents: dict[str, Any]) -> str:
 
 
 def _verdict(scores: Evaluation) -> Iterator[str]:
+    margin = min(scores.accuracy - scores.accuracy_interval.low, abs(scores.accuracy - scores.baseline_accuracy))
+    digits = int(margin < 0.015)
+
     def share(value: float) -> str:
-        return percent(value, int(scores.accuracy > 0.95 or abs(scores.accuracy - scores.baseline_accuracy) < 0.02))
+        return percent(value, digits)
 
     low, high = map(share, scores.accuracy_interval)
     rows = "these rows" if scores.may_be_seen else "rows that it has not seen"
@@ -106,6 +109,8 @@ def _verdict(scores: Evaluation) -> Iterator[str]:
     expected = "" if scores.may_be_seen else f"On more rows like these, expect between {low} and {high}. "
     baseline = f"answering “{shortened(scores.baseline_class)}” would be right for {share(scores.baseline_accuracy)}"
     yield f"{expected}Always {baseline}" + (", so the model is clearly better." if scores.beats_baseline else ".")
+    if threshold := scores.threshold:
+        yield f"It is set to answer “{shortened(threshold.label)}” from a chance of {percent(threshold.probability)}."
     scored = [c for c in scores.per_class if c.rows]
     if scores.sought_class is not None:
         for c in (c for c in scored if c.label == scores.sought_class):
@@ -136,8 +141,12 @@ def _score_tables(scores: Evaluation) -> Iterator[Block]:
     yield Grid("", [], [row for row in rows if row[1] != "-"])
     if scores.training:
         yield scores.split_table()
-    if scores.threshold:
-        yield scores.threshold.table()
+    if threshold := scores.threshold:
+        yield (
+            f"These scores are under the model's threshold, {threshold.origin}. On more rows, expect it to find "
+            f"{threshold.recall_interval} of “{shortened(threshold.label)}” (recall), and to be right "
+            f"{threshold.precision_interval} of the times that it gives that answer (precision)."
+        )
     header = ["answer", "rows", "right when given (precision)", "found (recall)", "both in one (F1)"]
     yield scores.class_table()._replace(header=header)
 

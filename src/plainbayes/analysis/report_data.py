@@ -46,7 +46,7 @@ def _usual(column: dict[str, Any], kind: str, n_rows: int) -> str:
         return f"mostly {low}" if low == high else f"the middle half lie from {low} to {high}"
     if kind == CATEGORY and (column["commonest_rows"] or 0) >= FEWEST_ROWS:
         share = percent(column["commonest_rows"] / n_rows, 0)
-        return f"“{shortened(column['commonest'])}” in {share} of rows; {column['distinct']:,} in all"
+        return f"“{shortened(column['commonest'])}” in {share} of rows; {column['distinct']:,} different values"
     return f"about {column['length']:,.0f} characters each" if column["length"] else ""
 
 

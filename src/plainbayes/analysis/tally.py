@@ -1,5 +1,6 @@
 """What scoring needs of held-out rows, added up batch by batch in bounded memory."""
 
+from collections.abc import Iterable
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -14,7 +15,7 @@ from plainbayes.records import Array, Floats
 MOST_TABULATED = 1_000  # classes, beyond which a table of every pair of them is too large
 MOST_SUSPECTS = 1_000
 N_BANDS = 10
-_KEPT_CELLS = 4_000_000  # probabilities kept for the curves; more are sampled, class by class
+_KEPT_CELLS = 2_000_000  # probabilities kept for the curves; more are sampled, class by class
 _LEAST = np.finfo(np.float64).eps  # where scikit-learn's log loss clips a probability
 
 
@@ -66,8 +67,8 @@ class Tally:
         self.has_probabilities = True
         self.loss = 0.0
         self.bands = np.zeros((3, N_BANDS))  # by stated probability: the weight, the stated sum and the true sum
-        self.kept: Kept | None = None
         self.mistakes: Mistakes | None = None
+        self._kept: list[Kept] = []
         self._seen = np.zeros(len(classes) + 1)
         self._random = np.random.default_rng(0)
 
@@ -106,14 +107,23 @@ class Tally:
         # The only row of a class is always missed when held out, which says nothing against its label.
         learned = np.append(probabilities.any(axis=0) | (self.class_count > 1), False)
         wrong = np.flatnonzero((likeliest != actual) & (weights > 0) & learned.take(actual, mode="clip"))
-        mistakes = _joined(self.mistakes, Mistakes(rows[wrong], actual[wrong], likeliest[wrong], own[wrong]))
+        if len(wrong) > MOST_SUSPECTS:
+            wrong = np.sort(wrong[own[wrong].argpartition(MOST_SUSPECTS)[:MOST_SUSPECTS]])
+        mistakes = Mistakes(rows[wrong], actual[wrong], likeliest[wrong], own[wrong])
+        mistakes = _joined([self.mistakes, mistakes]) if self.mistakes else mistakes
         self.mistakes = _taken(mistakes, np.argsort(mistakes.probabilities, kind="stable")[:MOST_SUSPECTS])
 
         if n_classes <= MOST_TABULATED:
             self._seen += np.bincount(np.minimum(actual, n_classes), minlength=n_classes + 1)
-            rates = max(_KEPT_CELLS // n_classes**2, 20) / np.maximum(self._seen, 1)
-            kept = _joined(self.kept, Kept(actual, weights, probabilities, self._random.random(len(actual))))
-            self.kept = _taken(kept, np.flatnonzero(kept.lots < rates.take(kept.actual, mode="clip")))
+            self._kept.append(self._thinned(Kept(actual, weights, probabilities, self._random.random(len(actual)))))
+            if sum(len(kept.actual) for kept in self._kept[1:]) > len(self._kept[0].actual) / 2:
+                self._kept = [_joined(map(self._thinned, self._kept))]
+
+    def _thinned(self, kept: Kept) -> Kept:
+        rates = max(_KEPT_CELLS // len(self.classes) ** 2, 20) / np.maximum(self._seen, 1)
+        if rates.min() >= 1:
+            return kept
+        return _taken(kept, np.flatnonzero(kept.lots < rates.take(kept.actual, mode="clip")))
 
     @property
     def rarer(self) -> int:
@@ -129,10 +139,11 @@ class Tally:
 
     def weighed_up(self) -> Kept | None:
         """The kept rows, each also standing for its class's rows that were not kept."""
-        if self.kept is None:
+        if not self._kept:
             return None
-        kept = _taken(self.kept, np.flatnonzero(self.kept.weights))
-        if len(self.kept.actual) == self.n_rows:
+        kept = _joined(map(self._thinned, self._kept))
+        is_whole, kept = len(kept.actual) == self.n_rows, _taken(kept, np.flatnonzero(kept.weights))
+        if is_whole:
             return kept
         kept_totals = np.bincount(kept.actual, kept.weights)
         return kept._replace(weights=kept.weights * self.totals()[kept.actual] / kept_totals[kept.actual])
@@ -157,8 +168,9 @@ def count_pairs(pairs: Pairs, actual: Array, predicted: Array, weights: Floats) 
     return pairs
 
 
-def _joined(earlier: Rows | None, later: Rows) -> Rows:
-    return later if earlier is None else type(later)(*map(np.concatenate, zip(earlier, later, strict=True)))
+def _joined(parts: Iterable[Rows]) -> Rows:
+    first, *rest = parts
+    return type(first)(*map(np.concatenate, zip(first, *rest, strict=True)))
 
 
 def _taken(rows: Rows, chosen: Array) -> Rows:
