@@ -52,7 +52,8 @@ def reason_cases():
     for model in pb.MultinomialNB(), pb.BernoulliNB():
         yield f"{type(model).__name__}, 100,000 sparse columns, 20 classes", partial(word_counts, model)
     for method in "auto", "textbook":
-        yield f"{method}, 20 mixed columns", partial(made_up, pb.NaiveBayes(method=method), 14, 6)
+        for n in 10, 50:
+            yield f"{method}, {2 * n} mixed columns", partial(made_up, pb.NaiveBayes(method=method), n, n)
         for name in PUBLIC if public_data() else ():
             yield f"{method}, {name}", partial(public, pb.NaiveBayes(method=method), name)
 

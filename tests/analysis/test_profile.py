@@ -116,6 +116,11 @@ def test_users_text_stays_text():
     assert found.to_dict()["correlations"]["columns"] == ["^a.*$", "*"]
 
 
+def test_a_file_is_read(tmp_path):
+    mixed().write_parquet(tmp_path / "people.parquet")
+    assert pb.profile(tmp_path / "people.parquet", "result").classes["rows"].to_list() == [150, 50]
+
+
 def test_an_unknown_target_is_named():
     with pytest.raises(pb.InputError, match="Did you mean 'result'"):
         pb.profile(mixed(), target="reslut")

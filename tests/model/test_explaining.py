@@ -120,6 +120,12 @@ def test_texts_add_up(method):
     assert_adds_up(model, [""])
 
 
+def test_punctuation_and_ends_are_put_into_words():
+    texts = [f"{start} item {n}{end}" for n in range(60) for start, end in [("Why is", "?"), ("It is", ".")]]
+    reasons = by_reason(assert_adds_up(pb.NaiveBayes().fit(texts, ["asks", "tells"] * 60), ["Why is item 3?"]))
+    assert {"why", 'starts "why"', 'ends "?"', '"3?"', "why is"} <= reasons.keys()
+
+
 def test_a_large_batch_matches_its_rows_one_by_one():
     X, y = table(30_000)
     model = pb.NaiveBayes(kinds=KINDS).fit(X[:2000], y[:2000])
@@ -271,6 +277,12 @@ def test_cells_are_shown_as_written():
 def test_mistakes_are_named(options, message):
     with pytest.raises(pb.InputError, match=message):
         pb.MultinomialNB().fit([[3, 0], [0, 3]], [0, 1]).explain([[1, 1]], **options)
+
+
+def test_rows_must_be_in_memory():
+    X, y = table()
+    with pytest.raises(pb.InputError, match="rows in memory"):
+        pb.NaiveBayes().fit(X, y).explain(X.lazy())
 
 
 def test_bad_cells_are_refused_as_predict_refuses_them():

@@ -99,6 +99,13 @@ def test_classes_without_rows(model, y):
     assert summary.priors["rows"][0] == 0 and 0 not in summary.strongest["class"] and "Classes" in str(summary)
 
 
+@pytest.mark.parametrize("method", sorted(set(METHODS) - {"gaussian"}))
+def test_a_column_of_text_without_words(method):
+    X = pl.DataFrame({"note": pl.Series([None] * 6, dtype=pl.String), "a": [0, 1, 0, 3, 4, 5], "b": [3, 4, 5, 0, 0, 1]})
+    model = pb.NaiveBayes(method=method, kinds={"note": "text"}).fit(X, [0, 0, 0, 1, 1, 1])
+    assert "note" not in model.explain().words["column"] and "note" not in model.explain(X).contributions["column"]
+
+
 def test_the_scale_of_the_weights_does_not_hide_a_column():
     X, y = pupils()
     summary = pb.NaiveBayes(method="textbook").fit(X, y, sample_weight=np.full(len(y), 1 / len(y))).explain()

@@ -1,5 +1,6 @@
 """A first look at a table: its columns, gaps, classes, correlations and suspicious zeros."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -17,6 +18,7 @@ from plainbayes.analysis.profile_columns import (
 )
 from plainbayes.display import Block, Caution, Grid, Result, percent, shortened
 from plainbayes.errors import listed, note, quoted
+from plainbayes.files.source import read_table
 from plainbayes.kernels.threads import run_tasks
 from plainbayes.model.explaining.wording import strings
 from plainbayes.model.tables.cells import as_category
@@ -40,7 +42,7 @@ _SCHEMA = (
 
 
 def profile(table: Any, target: Any = None, kinds: Mapping[Any, str] | None = None) -> "Profile":
-    """Describe a pandas or Polars frame, a 2-D array or a list of documents. Nothing in it is changed.
+    """Describe a pandas or Polars frame, a 2-D array, a list of documents or a file. Nothing in it is changed.
 
     Parameters
     ----------
@@ -56,7 +58,7 @@ def profile(table: Any, target: Any = None, kinds: Mapping[Any, str] | None = No
     >>> profile(table, target="result").columns.select("column", "kind", "gaps").rows()
     [('age', 'number', 1), ('result', 'target', 0)]
     """
-    table = Table.of(table)
+    table = Table.of(read_table(table) if isinstance(table, str | os.PathLike | pl.LazyFrame) else table)
     target = None if target is None else next(iter(by_column(table, {target: None}, "target")))
     used, left_out = choose_kinds(table, kinds)
     kind_of = used | {name: "identifier" if why == IDENTIFIER else IGNORE for name, why in left_out.items()}

@@ -136,6 +136,8 @@ class Classifier(ClassifierMixin, BaseEstimator):
         """
         from plainbayes.model.explaining import explain_model, explain_rows  # Polars, which predicting never needs
 
+        if is_streamed(X) and not isinstance(X, str):  # a string is more likely a document, which has its own error
+            raise InputError("explain takes rows in memory. Read or collect them first, or use predict --why.")
         if X is not None:
             return explain_rows(self.model_, X, top, feature_names, target, against)
         if target is not None or against is not None:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from plainbayes.families.moments import ratio
-from plainbayes.records import Floats
+from plainbayes.records import Array, Floats
 
 
 def evidence(terms: Floats, priors: Floats) -> Floats:
@@ -21,13 +21,14 @@ def _of_the_others(logs: Floats) -> Floats:
     return np.logaddexp(before, after)
 
 
-def gains(counts: Floats, shares: Floats, unit: float) -> Floats:
-    """The log loss that knowing each value saves on the rows of (classes, values), beside the classes' `shares`.
+def gains(counts: Floats, totals: Array, shares: Floats, unit: float) -> Floats:
+    """The log loss that knowing each value saves on the rows of one class, beside that class's share of all.
 
+    `counts` are the class's rows that have the value, and `totals` those of every class.
     Each row, which weighs `unit`, is judged by the others that have its value, so chance gains next to nothing.
     """
     others, extra = (counts - unit).clip(0), 2 * unit
-    lift = ratio(others + extra * shares, (counts.sum(axis=0) - counts + others + extra) * shares)
+    lift = ratio(others + extra * shares, (totals - counts + others + extra) * shares)
     return counts * np.log(lift, out=np.zeros(lift.shape), where=lift > 0)
 
 

@@ -15,8 +15,9 @@ from plainbayes.model.core import Model
 from plainbayes.model.explaining.items import CellSplitter, Items, SharedTerms, ShareSplitter, Splitter
 from plainbayes.model.explaining.results import Explanation
 from plainbayes.model.explaining.usual import usual_cells
-from plainbayes.model.explaining.wording import TextPart, Wording, by_group, labels_of
+from plainbayes.model.explaining.wording import Wording, by_group, labels_of
 from plainbayes.model.parts import FamilyPart
+from plainbayes.model.words.part import WordPart
 from plainbayes.records import Array, Floats
 
 MOST_REASONS = 1000
@@ -182,7 +183,7 @@ def _splitters(model: Model) -> list[Splitter]:
         for part, terms in zip(model.parts, model.scorer.terms, strict=True):
             if isinstance(terms, SharedTerms):
                 splitters.append(ShareSplitter(terms))
-            elif isinstance(part, TextPart):
+            elif isinstance(part, WordPart):
                 splitters.append(CellSplitter(terms, np.full(len(part.vocabulary), np.nan)))
             else:
                 assert isinstance(part, FamilyPart)

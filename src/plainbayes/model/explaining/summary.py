@@ -16,12 +16,13 @@ from plainbayes.model.explaining.information import evidence, gains, uncertainty
 from plainbayes.model.explaining.results import ModelExplanation
 from plainbayes.model.explaining.rows import require_count
 from plainbayes.model.explaining.tallies import MISSING, Tally, tally_of
-from plainbayes.model.explaining.usual import present_cell, usual_cells
-from plainbayes.model.explaining.wording import TextPart, Wording, labels_of, strings
-from plainbayes.model.explaining.words import search_words, terms_of
+from plainbayes.model.explaining.usual import usual_cells
+from plainbayes.model.explaining.wording import Wording, labels_of, strings
+from plainbayes.model.explaining.words import search_words
 from plainbayes.model.matrix_model import WholeMatrix
 from plainbayes.model.parts import Part
 from plainbayes.model.tables.kinds import CATEGORY, DATE, NUMBER, TEXT
+from plainbayes.model.words.part import WordPart
 from plainbayes.records import Array, Floats
 
 _MOST_TABLES = 1000  # of a part's columns, the most informative
@@ -52,10 +53,9 @@ class _Summary:
 
     def add(self, part: Part, terms: Terms) -> None:
         family: Any = getattr(part, "family", None)
-        if isinstance(part, TextPart):
+        if isinstance(part, WordPart):
             saved = self._add_words(part, terms, family, np.ones(len(part.vocabulary), bool))
-            shortest, longest = part.tokenizer.ngrams  # n-grams of each length tell the same story again
-            saved = saved.sum(keepdims=True) / (longest - shortest + 1)
+            saved = saved[part.vocabulary.orders() == 1].sum(keepdims=True)  # longer terms tell the same story again
             return self._add_columns(strings(part.columns), self._share(saved), TEXT)
 
         is_date = [self.kinds[name] == DATE for name in getattr(part, "columns", ())]
@@ -87,7 +87,7 @@ class _Summary:
         n_features = len(tally.offsets) - 1
         owners = np.arange(n_features).repeat(np.diff(tally.offsets))
         observed = np.array([np.bincount(owners, counts, n_features) for counts in tally.counts], np.float64)
-        saved = gains(tally.counts, ratio(observed, observed.sum(axis=0))[:, owners], unit)
+        saved = gains(tally.counts, tally.counts.sum(axis=0), ratio(observed, observed.sum(axis=0))[:, owners], unit)
         importance = (np.bincount(owners, saved.sum(axis=0), n_features) / self.uncertainty).clip(0, 1).round(12)
 
         shown = np.flatnonzero(observed.any(axis=0))
@@ -108,18 +108,18 @@ class _Summary:
         self.frames["values"].append(frame)
         return importance
 
-    def _add_words(self, part: Any, terms: Terms, family: Family | None, telling: Array) -> Floats:
+    def _add_words(self, part: Part, terms: Terms, family: Family | None, telling: Array) -> Floats:
         """Lists the best of the `telling` features. Returns the log loss that each saves."""
-        counts: Floats = (family or part).counts  # type: ignore[union-attr]
-        saved, words = search_words(counts, telling, self.unit, 50 * max(self.top, 10))
-        own, counts = terms_of(terms, words, present_cell(family)), counts[:, words]
+        saved, words, counts, own = search_words(part, terms, telling, self.unit, 50 * max(self.top, 10))
         moved, names = evidence(own, self.rivals), self.wording.features(part, words)
+        # Neither a word that few rows have nor a mere quoted mark should lead.
+        trust = np.log1p(counts / self.unit) ** 2 / (1 + names.str.ends_with('"').to_numpy())
         frame = _by_class(
-            {"column": pl.lit(part.columns[0]) if isinstance(part, TextPart) else names, "word": names},
+            {"column": pl.lit(part.columns[0]) if isinstance(part, WordPart) else names, "word": names},
             count=counts,
             probability=np.exp(own) if type(family) in (Multinomial, Bernoulli) else np.full(own.shape, np.nan),
             evidence=moved,
-            strength=moved.clip(0, 10) * np.log1p(counts / self.unit),  # a word seen once must not lead
+            strength=moved.clip(0, 10) * trust,
         )
         self.frames["words"].append(self._top_of_each_class(frame))
         return saved

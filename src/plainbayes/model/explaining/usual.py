@@ -39,6 +39,6 @@ def usual_cells(family: Family, class_count: Floats) -> Floats:
     return usual
 
 
-def present_cell(family: Family | None) -> float:
+def present_cell(family: Family) -> float:
     """A cell that counts as one occurrence."""
     return 2 * family.cut + 1 if isinstance(family, Bernoulli) and family.cut is not None else 1.0

@@ -1,32 +1,24 @@
 """Items in the user's own terms: 'failures = 3', 'age is missing', 'free'."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, Protocol, runtime_checkable
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from plainbayes.errors import InputError
+from plainbayes.kernels.text.ends import MARKS
 from plainbayes.model.core import Model
 from plainbayes.model.explaining.items import ABSENT, Items
 from plainbayes.model.matrix_model import MatrixSchema
 from plainbayes.model.parts import Part
 from plainbayes.model.tables.column import Column
 from plainbayes.model.tables.table import Table
+from plainbayes.model.words.part import WordPart
 from plainbayes.records import Array
-from plainbayes.text import Tokenizer, Vocabulary
 
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
 _LONGEST_VALUE = 60
-
-
-@runtime_checkable
-class TextPart(Protocol):
-    """A part whose features are the words of one column."""
-
-    columns: tuple[str]
-    vocabulary: Vocabulary
-    tokenizer: Tokenizer
 
 
 class Wording:
@@ -51,12 +43,8 @@ class Wording:
     def features(self, part: Part, features: Array) -> pl.Series:
         """The words, or else the names of the columns."""
         distinct, places = _distinct(features)
-        if isinstance(part, TextPart):
-            words = strings(part.vocabulary.words(distinct))
-            if part.tokenizer.rule == "any_script" and not getattr(part, "split", None):
-                for _ in range(2):  # matches cannot overlap
-                    words = words.str.replace_all(f"({_UNSPACED}) ({_UNSPACED})", "$1$2")
-            return words.gather(places)
+        if isinstance(part, WordPart):
+            return _as_written(part, distinct).gather(places)
         names = getattr(part, "columns", self.names)
         return strings([f"x{n}" if names is None else str(names[n]) for n in distinct.tolist()]).gather(places)
 
@@ -65,7 +53,7 @@ class Wording:
         named = items.features != ABSENT
         frame = pl.DataFrame({"name": self.features(part, items.features * named), "named": named})
         name = pl.col("name")
-        if isinstance(part, TextPart):
+        if isinstance(part, WordPart):
             column = pl.lit(part.columns[0])
             word = pl.when(pl.Series(items.cells == 0)).then("without " + name).otherwise(name)
             reason = pl.when("named").then(word).otherwise(pl.lit("the other words that it lacks"))
@@ -76,6 +64,23 @@ class Wording:
             reason = pl.when("named").then(name + (" = " + pl.lit(values)).fill_null(" is missing"))
             reason = reason.otherwise(pl.lit("the other features that are 0"))
         return frame.select(column=column, reason=reason)
+
+
+def _as_written(part: WordPart, features: Array) -> pl.Series:
+    """Terms without the spaces that tokenising put in. Punctuation, and first and last words, are quoted."""
+    words = pl.lit(strings(part.vocabulary.words(features)))
+    if part.split is None:
+        if part.tokenizer.rule == "any_script":
+            for _ in range(2):  # matches cannot overlap
+                words = words.str.replace_all(f"({_UNSPACED}) ({_UNSPACED})", "$1$2")
+        words = words.str.replace_all(r" ([\p{P}&&[^\p{Ps}\p{Pi}]])|([\p{Ps}\p{Pi}]) ", "$1$2")
+    start, end = f"{MARKS[0]} ", f" {MARKS[1]}"
+    frame = pl.select(term=words).with_columns(word=pl.col("term").str.strip_prefix(start).str.strip_suffix(end))
+    term, word = pl.col("term"), pl.col("word")
+    in_quotes = '"' + word + '"'
+    at_an_end = pl.when(term.str.starts_with(start)).then("starts " + in_quotes).otherwise("ends " + in_quotes)
+    named = pl.when(term != word).then(at_an_end).when(word.str.contains(r"\p{P}")).then(in_quotes).otherwise(word)
+    return frame.select(named).to_series()
 
 
 def _table_cells(table: Table, columns: Sequence[str], items: Items) -> pl.Series:

@@ -5,40 +5,49 @@ from typing import NamedTuple
 import numpy as np
 
 from plainbayes.families.base import CellTerms, Terms
-from plainbayes.families.moments import ratio
+from plainbayes.families.smoothing import Smoothed
+from plainbayes.kernels.ranking import keep_strongest
+from plainbayes.model.automatic.text import WeightedWords
 from plainbayes.model.explaining.information import gains
+from plainbayes.model.explaining.usual import present_cell
+from plainbayes.model.parts import Part
+from plainbayes.model.words.table import ROWS
 from plainbayes.records import Array, Floats
-
-_COUNTS_AT_A_TIME = 1 << 19
 
 
 class Search(NamedTuple):
-    saved: Floats  # the log loss that each feature saves
-    candidates: Array  # the features that save most in some class
+    saved: Array  # the log loss that each feature saves
+    words: Array  # those that save most in some class
+    counts: Floats  # (classes, words)
+    terms: Floats  # (classes, words), of one occurrence
 
 
-def search_words(counts: Floats, telling: Array, unit: float, n_for_each: int) -> Search:
-    """Among the `telling` features of (classes, features) counts."""
-    shares = ratio(counts.sum(axis=1, keepdims=True), counts.sum(keepdims=True))
-    saved, step = np.zeros(counts.shape[1]), max(_COUNTS_AT_A_TIME // len(counts), n_for_each)
-    best, best_gains = np.zeros((len(counts), 0), np.intp), np.zeros((len(counts), 0))
-    for start in range(0, counts.shape[1], step):
-        run = slice(start, start + step)
-        own = gains(counts[:, run], shares, unit) * telling[run]
-        saved[run] = own.sum(axis=0)
-        best = np.hstack([best, np.broadcast_to(np.arange(start, start + own.shape[1]), own.shape)])
-        best_gains = np.hstack([best_gains, own])
-        kept = np.argpartition(-best_gains, min(n_for_each, best.shape[1] - 1), axis=1)[:, :n_for_each]
-        best, best_gains = np.take_along_axis(best, kept, 1), np.take_along_axis(best_gains, kept, 1)
-    return Search(saved, np.unique(best[telling[best]]))
+def search_words(part: Part, terms: Terms, telling: Array, unit: float, n_for_each: int) -> Search:
+    """Among the part's `telling` features."""
+    if isinstance(part, WeightedWords):
+        classes, features, counts = part.table.classes.astype(np.intp), part.table.words(), part.table.values[:, ROWS]
+        once = part.weights.typical
+    else:
+        family: Smoothed = part.family  # type: ignore[attr-defined]
+        classes, features = map(np.ascontiguousarray, np.nonzero(family.counts))
+        counts, once = family.counts[classes, features], present_cell(family)
+    shares = np.bincount(classes, counts) / counts.sum()
+    saved = gains(counts, np.bincount(features, counts)[features], shares[classes], unit) * telling[features]
+    best = np.full((part.n_classes, min(n_for_each, len(telling) + 1)), -1)
+    keep_strongest(classes, saved, np.full(len(best), -np.inf), best)
+    words = np.unique(features[best[best >= 0]])
+    words = words[telling[words]]
+    table, kept = np.zeros((len(best), len(words))), np.isin(features, words)
+    table[classes[kept], words.searchsorted(features[kept])] = counts[kept]
+    return Search(np.bincount(features, saved, len(telling)), words, table, _terms_of(terms, words, once))
 
 
-def terms_of(terms: Terms, features: Array, cell: float) -> Floats:
+def _terms_of(terms: Terms, features: Array, cell: float) -> Floats:
     """(classes, features): the term of this cell beside that of a gap. Minus infinity where it rules a class out."""
     assert isinstance(terms, CellTerms)
     classes = np.arange(len(terms.base))[:, None]
     present, gap = (terms.of_cells(features, np.full(len(features), value), classes) for value in (cell, np.nan))
     if not terms.orders:
         return present - gap
-    orders = terms_of(terms.orders, features, cell)
+    orders = _terms_of(terms.orders, features, cell)
     return np.where(orders > orders.min(axis=0), -np.inf, present - gap)
