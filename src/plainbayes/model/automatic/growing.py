@@ -21,7 +21,7 @@ _N_ROUNDS = 3
 # Limits that keep a thousand columns, or a thousand classes, cheap.
 _MOST_LEADING = 100
 _MOST_HELD_OUT_TERMS = 1 << 24  # terms times classes times rows
-_MOST_GRID_COUNTS = 1 << 21
+_MOST_GRID_COUNTS = 1 << 22
 _MOST_LINEAR = 96  # variables; LAPACK would start threads for more
 _MOST_LINEAR_BLOCKS = 16
 _MOST_CURVED = 60
@@ -45,7 +45,7 @@ def grow(part: TablePart, sample: Table, labels: Labels, fit: WeightFit) -> Offe
     depth = min(np.log2(held.n_observations) + 3, np.log2(_MOST_GRID_COUNTS / _N_RANDOM_GRIDS / n_classes), MOST_SPLITS)
     if len(leading) > 1 and depth >= 2:
         blocks.insert(
-            0, Grids.empty(splitter.random_grids(importance, _N_RANDOM_GRIDS, int(depth)), stride=4, strength=1.0)
+            0, Grids.empty(splitter.random_grids(importance, _N_RANDOM_GRIDS, int(depth)), stride=4, strength=0.5)
         )
     strength = min(0.7 * held.n_observations**0.5, 20.0)
     part = replace(part, leading=leading, strength=strength, blocks=tuple(run_tasks(counted, blocks)))

@@ -6,13 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from plainbayes.kernels.automatic.search import rate_splits
-from plainbayes.model.automatic.features import FIRST_CATEGORY, MOST_COMMON, Features
+from plainbayes.model.automatic.features import FIRST_CATEGORY, Features
 from plainbayes.model.automatic.weights import WeightFit, gram
 from plainbayes.records import Array, Floats
 
 FEWEST_ROWS = 5  # with a gap or in a category, for it to be set apart
-_N_CODES = FIRST_CATEGORY + MOST_COMMON + 1
-_N_ROOTS, _GRIDS_A_ROUND, _DEEPEST = 8, 4, 8
+_N_CODES = 64  # for a number; a category needs FIRST_CATEGORY + MOST_COMMON + 1 at most
+_GRIDS_A_ROUND, _DEEPEST = 4, 8
+_FEWEST_ROOTS, _MOST_ROOTS, _PAIR_WORK = 6, 32, 1 << 22
 
 
 class Split(NamedTuple):
@@ -86,7 +87,8 @@ class Splitter:
         search = _Search(self, fit)
         bar = np.log(self.usable.sum() + 1) + 1
         surprises, codes = search.rate(np.zeros(self.codes.shape[1], np.uint32), 0)
-        roots = np.argsort(-surprises, kind="stable")[:_N_ROOTS]
+        n_roots = np.clip(_PAIR_WORK // (len(self.codes) * search.packed.size), _FEWEST_ROOTS, _MOST_ROOTS)
+        roots = np.argsort(-surprises, kind="stable")[:n_roots]
         # A split that says nothing alone may still matter in a pair.
         cuts = np.where(surprises[roots] > bar, codes[roots], self._draw_codes(roots))
         seeds = []

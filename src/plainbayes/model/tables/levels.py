@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
-from itertools import pairwise
+from itertools import filterfalse, pairwise, repeat
 
 import numpy as np
 
@@ -43,11 +43,12 @@ class Levels(Record, tag="levels"):
         return self._loose_places.get(loosely(name), UNSEEN) if place is None else place
 
     def union(self, other: "Levels") -> "Levels":
-        return self if self.places.keys() >= set(other.names) else Levels.of(self.names + other.names)
+        new = tuple(filterfalse(self.places.__contains__, other.names))
+        return Levels(tuple(sorted(self.names + new))) if new else self  # two sorted runs sort in linear time
 
     def places_of(self, other: "Levels") -> Array:
         """The place here of each of the other's categories, or UNSEEN."""
-        return np.array([self.places.get(name, UNSEEN) for name in other.names], np.intp)
+        return np.fromiter(map(self.places.get, other.names, repeat(UNSEEN)), np.intp, len(other))
 
     def take(self, places: Array) -> "Levels":
         return Levels(tuple(self.names[place] for place in places))

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -111,8 +112,11 @@ class Table:
 
         def recode(pair: tuple[Column, Levels]) -> tuple[Array, int, int]:
             (codes, found), known = pair[0].named, pair[1]
-            places = np.array([gap if name is None else known.nearest(name) for name in found], np.int32)
-            strange = np.array([name is not None and name not in known.places for name in found])
+            places = np.fromiter(map(known.places.get, found, repeat(UNSEEN)), np.int32, len(found))  # type: ignore[arg-type]
+            strange = places < 0
+            for place in np.flatnonzero(strange).tolist():
+                name = found[place]
+                places[place], strange[place] = (gap, False) if name is None else (known.nearest(name), True)
             uses = np.bincount(codes, minlength=len(found)) * strange if strange.any() else np.zeros(len(found), int)
             return places.take(codes), int(uses[places < 0].sum()), int(uses[places >= 0].sum())
 
