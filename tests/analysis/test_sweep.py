@@ -78,6 +78,16 @@ def test_text_tables_and_pipelines():
     assert_same_as_grid(sweep, clone(pipeline), texts, y, "multinomialnb__alpha")
 
 
+@pytest.mark.parametrize("model", [pb.MultinomialNB(), pb.BernoulliNB()])
+@pytest.mark.parametrize("weight", [0, 1])
+def test_a_malformed_matrix_is_refused(model, weight):
+    X, y = corpus()
+    X = csr_array(X)
+    X.indices[-1] = 10**9
+    with pytest.raises(pb.InputError):
+        pb.sweep_alpha(model, X, y, np.append(np.ones(239), weight))
+
+
 def test_the_result_prints_and_plots():
     sweep = pb.sweep_alpha(pb.MultinomialNB(), *corpus(), alphas=[1, 100, 1000])
     assert "The best alpha is 1," in str(sweep) and "at the end of those tried" in str(sweep)

@@ -21,6 +21,7 @@ from plainbayes.analysis.trials import Trial, cross_validated, run_folds
 from plainbayes.display import Block, Caution, Grid, Result, decimal, percent
 from plainbayes.errors import InputError, quoted, suggestion
 from plainbayes.estimators.naive_bayes import NaiveBayes
+from plainbayes.model.inputs.libraries import is_sparse
 from plainbayes.model.inputs.parameters import non_negative
 from plainbayes.model.tables.kinds import choose_kinds
 from plainbayes.model.tables.table import Table
@@ -182,6 +183,8 @@ def compare(
         if name not in TITLES:
             raise InputError(f"{quoted(name)} is no model to compare. {suggestion(str(name), TITLES)}")
     seconds = seconds if seconds == math.inf else non_negative(seconds, "seconds")
+    if is_sparse(X):
+        raise InputError("compare takes no sparse matrix. Give it the text or table itself, to prepare for each model.")
     data = Dataset.of(X, y, sample_weight)
     table = Table.of(data.X)
     used = choose_kinds(table, kinds)[0]

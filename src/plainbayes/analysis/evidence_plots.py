@@ -127,7 +127,9 @@ def explained(model: Any) -> ModelExplanation:
         return model
     core = model if isinstance(model, Model) else getattr(model, "model_", None)
     if not isinstance(core, Model):
-        raise InputError("Give a plainbayes model that has been fitted.")
+        raise InputError(
+            "Give a fitted plainbayes model, or for a pipeline its last step's explain(feature_names=...)."
+        )
     return explain_model(core)
 
 

@@ -100,7 +100,7 @@ def sweep_alpha(
     Examples
     --------
     >>> import plainbayes as pb
-    >>> counts, y = [[3, 0], [2, 1], [4, 1], [0, 3], [1, 2], [0, 5]], [0, 0, 0, 1, 1, 1]
+    >>> counts, y = [[3, 0], [4, 1], [5, 1], [0, 3], [1, 4], [0, 5]], [0, 0, 0, 1, 1, 1]
     >>> pb.sweep_alpha(pb.MultinomialNB(), counts, y, alphas=[0.1, 1], cv=3).held_out_accuracy
     array([1., 1.])
     """
