@@ -5,8 +5,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from plainbayes.families.linear import Reading
-from plainbayes.families.multinomial import Multinomial, counts_only
+from plainbayes.families.multinomial import Multinomial
 from plainbayes.families.smoothing import Log, finite_part, vanishing_order
 from plainbayes.records import Floats
 
@@ -14,7 +13,7 @@ from plainbayes.records import Floats
 class Complement(Multinomial, tag="complement"):
     norm: bool = False  # scale each class's weights to sum to 1
 
-    reading: ClassVar[Reading] = counts_only("ComplementNB")
+    title: ClassVar[str] = "ComplementNB"
 
     def log_parameters(self, class_count: Floats, log: Log) -> Callable[[slice], Floats]:
         if not self.norm:

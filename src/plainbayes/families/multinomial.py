@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cached_property
 from typing import ClassVar, Self
 
 import numpy as np
@@ -14,13 +15,15 @@ from plainbayes.families.smoothing import Log, Smoothed, scoring_table
 from plainbayes.records import Floats
 
 
-def counts_only(model: str) -> Reading:
-    remedy = "It takes counts; the Gaussian model takes any number."
-    return Reading(Domain(model, lowest=0, gaps=False, remedy=remedy))
-
-
 class Multinomial(Smoothed, tag="multinomial"):
-    reading: ClassVar[Reading] = counts_only("MultinomialNB")
+    skips_gaps: bool = False  # a table's missing count adds nothing; in a matrix it is refused, as scikit-learn does
+
+    title: ClassVar[str] = "MultinomialNB"
+
+    @cached_property
+    def reading(self) -> Reading:
+        remedy = "It takes counts; the Gaussian model takes any number."
+        return Reading(Domain(self.title, lowest=0, gaps=self.skips_gaps, remedy=remedy))
 
     @classmethod
     def empty(cls, n_features: int, alpha: float | Floats) -> Self:

@@ -36,7 +36,7 @@ def textbook_parts(schema: TableSchema, alpha: float, reading: WordReading) -> t
     parts: list[Part] = []
     if numbers := schema.columns(NUMBER, DATE):
         family = named.empty(len(numbers), alpha) if named else Gaussian.empty(len(numbers), 1e-9)
-        parts.append(Numbers(family, numbers))
+        parts.append(Numbers(replace(family, skips_gaps=True) if isinstance(family, Multinomial) else family, numbers))
     # In order of name, so that models merge whatever the order of their columns.
     if categories := tuple(sorted(schema.columns(CATEGORY))):
         counts = Categorical.empty(np.zeros(len(categories), np.int64), alpha, lowest=UNSEEN)

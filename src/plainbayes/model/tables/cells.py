@@ -3,6 +3,7 @@
 import math
 from datetime import UTC, date, datetime, time, timedelta
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 
@@ -62,7 +63,7 @@ def as_category(cell: Any) -> str | None:
     if isinstance(cell, float | np.floating):
         if float(cell).is_integer():
             return str(int(cell))
-        single = np.float32(cell) if abs(cell) < 1e38 else cell
+        single = np.float32(cell) if abs(float(cell)) < 1e38 else cell
         return str(single) if float(single) == cell else str(float(cell))  # a widened float32 0.1 is still 0.1
     if isinstance(cell, datetime) and cell.time() == time():
         return str(cell.date())
@@ -71,7 +72,7 @@ def as_category(cell: Any) -> str | None:
 
 def loosely(name: str) -> str:
     """What stray spellings of a name share. Single letters keep their case: a and A are often two codes."""
-    name = " ".join(name.split())
+    name = " ".join(normalize("NFKC", name).split())
     if "." in name and (number := as_number(name)) is not None and number == number:
         return as_category(number) or name
     return name.casefold() if len(name) > 1 else name

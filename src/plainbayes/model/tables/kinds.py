@@ -56,7 +56,7 @@ def by_column(table: Table, chosen: Any, parameter: str) -> dict[str, Any]:
     for key, value in (chosen or {}).items():
         name = str(key)
         if name not in table.places and isinstance(key, int | np.integer) and 0 <= key < table.shape[1]:
-            name = table.names[key]
+            name = table.names[int(key)]
         if name not in table.places:
             raise InputError(f"{parameter} names {quoted(key)}, which is no column. {suggestion(name, table.names)}")
         named[name] = value
@@ -69,7 +69,8 @@ def _kind_of(sample: Column, table: Table) -> str:
         return _kind_of_cells(sample, table)
     if storage in ("integer", "float") and _is_named_like_id(sample.name):
         values = sample.numbers()
-        if len(np.unique(values)) == len(values) >= 10 and (values == np.rint(values)).all():
+        whole = len(values) >= 10 and (values == np.rint(values)).all()
+        if whole and len(np.unique(values)) >= 0.9 * len(values):  # some rows may be there twice
             return IDENTIFIER
     return {"boolean": CATEGORY, "category": CATEGORY, "date": DATE}.get(storage, NUMBER)
 
