@@ -107,7 +107,7 @@ def correlations(columns: Sequence[Array], means: Floats, scales: Floats) -> tup
     totals, lacking = np.zeros((3, size)), np.zeros((3, size, len(holed)))
     step = max(_CELLS_AT_A_TIME // size, 2048)
     for start in range(0, n_rows, step):
-        cells = np.subtract(matrix.rows(start, min(start + step, n_rows)), means)  # type: ignore[arg-type]
+        cells = np.subtract(matrix.rows(start, min(start + step, n_rows)), means)
         cells /= scales
         totals[0] += len(cells)
         if len(holed):

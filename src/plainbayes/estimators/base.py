@@ -131,7 +131,8 @@ class Classifier(ClassifierMixin, BaseEstimator):
         --------
         >>> from plainbayes import MultinomialNB
         >>> model = MultinomialNB().fit([[3, 0], [0, 3]], ["spam", "ham"])
-        >>> model.explain([[1, 0]], feature_names=["free", "lunch"]).contributions.select("reason", "contribution").rows()
+        >>> explanation = model.explain([[1, 0]], feature_names=["free", "lunch"])
+        >>> explanation.contributions.select("reason", "contribution").rows()
         [('free = 1', 1.386...)]
         """
         from plainbayes.model.explaining import explain_model, explain_rows  # Polars, which predicting never needs

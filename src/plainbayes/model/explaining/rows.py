@@ -22,7 +22,7 @@ from plainbayes.records import Array, Floats
 
 MOST_REASONS = 1000
 _SLIGHTEST = 0.05  # a contribution that moves the odds by under 5% is no reason
-_ITEMS_AT_A_TIME = 1 << 16
+_ITEMS_AT_A_TIME = 1 << 17
 _WORDED_AT_A_TIME = 1 << 17
 
 
