@@ -2,16 +2,34 @@
 
 from numba import uint64 as u
 
-from plainbayes.kernels.jit import kernel
+from plainbayes.kernels.jit import helper, kernel
 from plainbayes.records import Array, Floats
 
 
+@helper
+def _first_from(values: Array, low: int, high: int, least: int) -> int:
+    """The first place from `low` to `high` whose value is at least this, in sorted values."""
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if values[u(middle)] < least else (low, middle)
+    return low
+
+
+@helper
+def _within(indptr: Array, words: Array, row: int, block: tuple[int, int]) -> tuple[int, int]:
+    first = _first_from(words, indptr[row], indptr[row + 1], block[0])
+    return first, _first_from(words, first, indptr[row + 1], block[1])
+
+
 @kernel
-def count_classes(indptr: Array, words: Array, rows: Array, labels: Array, marks: Array) -> None:
-    """marks[word] = (its number of classes, the last of them + 1), from zeros. The `rows` are in order of class."""
+def count_classes(
+    indptr: Array, words: Array, rows: Array, labels: Array, block: tuple[int, int], marks: Array
+) -> None:
+    """marks[word] = (its classes, the last of them + 1) for a block of words. The `rows` are in order of class."""
     for row in rows:
         mark = labels[row] + 1
-        for at in range(indptr[row], indptr[row + 1]):
+        first, last = _within(indptr, words, row, block)
+        for at in range(first, last):
             word = u(words[u(at)])
             marks[word, 0] += marks[word, 1] != mark
             marks[word, 1] = mark
@@ -25,6 +43,7 @@ def sum_by_word(
     rows: Array,
     labels: Array,
     weights: Floats,
+    block: tuple[int, int],
     marks: Array,
     classes: Array,
     sums: Floats,
@@ -32,7 +51,8 @@ def sum_by_word(
     """Add (amount, 1) to the entry of each word and class. marks[word] starts as (its first entry - 1, 0)."""
     for row in rows:
         mark, weight = labels[row] + 1, weights[row] if len(weights) else 1.0
-        for at in range(indptr[row], indptr[row + 1]):
+        first, last = _within(indptr, words, row, block)
+        for at in range(first, last):
             word = u(words[u(at)])
             entry = marks[word, 0] + (marks[word, 1] != mark)
             marks[word, 0], marks[word, 1] = entry, mark
@@ -47,12 +67,9 @@ def find_entries(starts: Array, classes: Array, words: Array, wanted: Array, ent
     for place in range(len(words)):
         entries[place] = -1
         if words[place] >= 0:
-            low, high = starts[words[place]], starts[words[place] + 1]
-            while high - low > 1:
-                middle = (low + high) // 2
-                low, high = (middle, high) if classes[middle] <= wanted[place] else (low, middle)
-            if classes[low] == wanted[place]:
-                entries[place] = low
+            entry = _first_from(classes, starts[words[place]], starts[words[place] + 1] - 1, wanted[place])
+            if classes[entry] == wanted[place]:
+                entries[place] = entry
 
 
 @kernel

@@ -18,10 +18,11 @@ _PER_KNOT = f(1 / np.log(7))  # the knots are at 1, 7, 49... rows
 _DUST = f(1e-5)  # of a count, for what float32 leaves of one that is removed whole
 _OPEN, _CLOSE = ord("["), ord("]")
 _AHEAD = 8
+_COMMON = f(20)  # rows
 
 # The columns of `Tallies.words` and `Tallies.entries`.
 _ROWS, _TOTAL, _BALANCED, _GROUP = range(4)
-_COUNT, CHANGE, _SQUARES = range(3)
+_COUNT, TERM, CHANGE, _SQUARES = range(4)
 
 
 class Tallies(NamedTuple):
@@ -31,7 +32,7 @@ class Tallies(NamedTuple):
     classes: Array
     balance: Array  # for each class, what would bring its total to the average of all
     words: Array  # (words, 4): rows, total count, total balanced count, group
-    entries: Array  # (entries, 3): count, change of weight, summed squares of its slopes
+    entries: Array  # (entries, 4): count, term, change of weight, summed squares of its slopes
 
 
 class LeftOut(NamedTuple):
@@ -116,13 +117,13 @@ def _curves(count: f, balance: f, reciprocals: tuple[f, f, f]) -> tuple[f, f, f,
 
 @helper
 def _between(strengths: Array, knot: int, way: f) -> tuple[f, f, f, f, f]:
-    low, high = strengths[u(knot)], strengths[u(knot + 1)]
+    low, high, s = u(knot), u(knot + 1), strengths
     return (
-        low[0] + way * (high[0] - low[0]),
-        low[1] + way * (high[1] - low[1]),
-        low[2] + way * (high[2] - low[2]),
-        low[3] + way * (high[3] - low[3]),
-        low[4] + way * (high[4] - low[4]),
+        s[low, 0] + way * (s[high, 0] - s[low, 0]),
+        s[low, 1] + way * (s[high, 1] - s[low, 1]),
+        s[low, 2] + way * (s[high, 2] - s[low, 2]),
+        s[low, 3] + way * (s[high, 3] - s[low, 3]),
+        s[low, 4] + way * (s[high, 4] - s[low, 4]),
     )
 
 
@@ -139,24 +140,24 @@ def _left(count: f, removed: f) -> f:
 @helper
 def _fetch(words: Array, at: int, starts: Array, totals: Array, classes: Array, entries: Array) -> None:
     """Rare words lie far apart in memory, so ask for those ahead in two steps."""
-    if at + 2 * _AHEAD < len(words):
-        far, near = max(words[u(at + 2 * _AHEAD)], 0), starts[u(max(words[u(at + _AHEAD)], 0))]
-        prefetch(starts, far)
-        prefetch(totals, 4 * far)
-        prefetch(classes, near)
-        prefetch(entries, 3 * near)
+    last = len(words) - 1
+    far, near = words[u(min(at + 2 * _AHEAD, last))], starts[u(max(words[u(min(at + _AHEAD, last))], 0))]
+    prefetch(starts, far)
+    prefetch(totals, 4 * far)
+    prefetch(classes, near)
+    prefetch(entries, 4 * near)
 
 
 @kernel
-def fold_terms(tallies: Tallies, strengths: Array, first: int, last: int, out: Floats) -> None:
-    """The term of each entry of these words. `strengths` is (groups * knots, curves)."""
+def fold_terms(tallies: Tallies, strengths: Array, first: int, last: int) -> None:
+    """Fill in the term of each entry of these words. `strengths` is (groups * knots, curves)."""
     starts, classes, balance, totals, entries = tallies
     for word in range(first, last):
         knot, way, reciprocals = _standing(totals, word, f(0), f(0), f(0))
         own = _between(strengths, max(knot, 0), way)
         for entry in range(starts[word], starts[word + 1]):
             curves = _curves(entries[u(entry), _COUNT], balance[u(classes[u(entry)])], reciprocals)
-            out[u(entry)] = _dot(own, curves) if knot >= 0 else 0
+            entries[u(entry), TERM] = _dot(own, curves) if knot >= 0 else 0
 
 
 @kernel
@@ -209,15 +210,20 @@ def refine_weights(
             if word < 0:
                 continue
             less = amount * removed[place]
-            knot, way, reciprocals = _standing(totals, word, removed[place], less, less * balance[label])
+            # One row hardly moves a common word's totals, so there only the term of its own class is made anew.
+            moves = f(totals[u(word), _ROWS] < _COMMON * removed[place])
+            knot, way, reciprocals = _standing(
+                totals, word, moves * removed[place], moves * less, moves * less * balance[label]
+            )
             if knot < 0:
                 continue
             known += amount
             mix = _between(strengths, knot, way)
             for entry in range(starts[u(word)], starts[u(word + 1)]):
-                own = u(classes[u(entry)])
-                count = _left(entries[u(entry), _COUNT], less if own == label else f(0))
-                term = amount * _dot(mix, _curves(count, balance[own], reciprocals))
+                own, term = u(classes[u(entry)]), amount * entries[u(entry), TERM]
+                if moves or own == label:
+                    count = _left(entries[u(entry), _COUNT], less if own == label else f(0))
+                    term = amount * _dot(mix, _curves(count, balance[own], reciprocals))
                 plain[own] += term
                 changed[own] += term * entries[u(entry), CHANGE]
                 met[u(n_met)], terms[u(n_met)] = entry, term

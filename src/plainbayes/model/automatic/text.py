@@ -12,7 +12,7 @@ from plainbayes.kernels.automatic.words import hash_rows, weigh_amounts
 from plainbayes.model.automatic.held_out import Fingerprints
 from plainbayes.model.automatic.text_terms import WordTerms, WordWeights
 from plainbayes.model.automatic.text_weights import offer_words
-from plainbayes.model.automatic.weights import WeightedPart, WeightFit
+from plainbayes.model.automatic.weights import Penalty, WeightedPart, WeightFit
 from plainbayes.model.parts import OTHER_LAYOUT
 from plainbayes.model.tables.table import Table
 from plainbayes.model.words.part import WordPart
@@ -57,6 +57,7 @@ class WeightedWords(WordPart, WeightedPart, tag="weighted words"):
 
     def offer(self, sample: Table, fit: WeightFit) -> Callable[[], Self]:
         if not len(self.table):
+            fit.add(np.zeros((1, self.n_classes, len(fit.held.rows)), np.float32), Penalty())
             return lambda: self
         vocabulary, documents = self.tokenised(sample)
         if vocabulary is not self.vocabulary:

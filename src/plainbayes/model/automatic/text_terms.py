@@ -7,7 +7,7 @@ import numpy as np
 
 from plainbayes.families.base import CellTerms, take
 from plainbayes.families.matrices import Csr, Matrix
-from plainbayes.kernels.automatic.words import N_CURVES, N_GROUPS, N_KNOTS, Tallies, fill_tallies, fold_terms
+from plainbayes.kernels.automatic.words import N_CURVES, N_GROUPS, N_KNOTS, TERM, Tallies, fill_tallies, fold_terms
 from plainbayes.kernels.threads import run_tasks, split_rows
 from plainbayes.kernels.word_table import score_words
 from plainbayes.model.words.table import AMOUNT, WordTable
@@ -45,19 +45,24 @@ def tally_up(table: WordTable, typical: float, unit: float) -> Tallies:
     sizes = np.bincount(table.classes, table.values[:, AMOUNT], table.n_classes)
     average = sizes.sum() / max(np.count_nonzero(sizes), 1)
     balance = np.divide(average, sizes, out=np.zeros(len(sizes)), where=sizes > 0).clip(max=1e9).astype(np.float32)
-    words, entries = np.empty((len(table), 4), np.float32), np.zeros((len(table.classes), 3), np.float32)
+    words, entries = np.empty((len(table), 4), np.float32), np.zeros((len(table.classes), 4), np.float32)
     tallies, vocabulary = Tallies(table.starts, table.classes, balance, words, entries), table.vocabulary
     fill_tallies(vocabulary.text, vocabulary.bounds, table.values, 1 / (typical * unit), 1 / unit, tallies)
     return tallies
+
+
+def fold(tallies: Tallies, strengths: Array) -> Array:
+    """Give each entry its term under the shared weights, and return those."""
+    blocks = split_rows(len(tallies.words), 16 * len(tallies.classes))
+    run_tasks(lambda block: fold_terms(tallies, strengths, *block), blocks)
+    return tallies.entries[:, TERM]
 
 
 class WordTerms(CellTerms):
     def __init__(self, table: WordTable, weights: WordWeights) -> None:
         self.table, self.base, self.bias = table, np.zeros(table.n_classes), weights.bias / weights.typical
         self.terms = np.zeros(len(table.classes) + 1)  # the last is for the entry -1
-        tallies, strengths = tally_up(table, weights.typical, weights.unit), weights.strengths.astype(np.float32)
-        blocks = split_rows(len(table), 16 * len(self.terms))
-        run_tasks(lambda block: fold_terms(tallies, strengths, *block, self.terms), blocks)
+        self.terms[:-1] = fold(tally_up(table, weights.typical, weights.unit), weights.strengths.astype(np.float32))
         self.terms[table.places_of(weights.changes)] *= 1 + weights.changes.values[:, 0]
         self.terms /= weights.typical
 

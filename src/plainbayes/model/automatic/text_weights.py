@@ -9,7 +9,7 @@ from plainbayes.kernels.automatic import words as kernels
 from plainbayes.kernels.automatic.words import LeftOut, Tallies
 from plainbayes.kernels.threads import run_tasks, split_rows
 from plainbayes.model.automatic.held_out import HeldOut
-from plainbayes.model.automatic.text_terms import STRENGTHS, WordWeights, tally_up
+from plainbayes.model.automatic.text_terms import STRENGTHS, WordWeights, fold, tally_up
 from plainbayes.model.automatic.weights import Penalty, WeightFit
 from plainbayes.model.words.table import AMOUNT, ROWS, WordTable
 from plainbayes.records import Array, Floats
@@ -18,6 +18,10 @@ from plainbayes.text import Counts
 _MOST_BIASES = 64  # for the most frequent classes
 _MOST_SCORES = 1 << 17  # rows times classes, for the shared weights
 _RIDGE = 10.0
+_LUCK = 0.5  # nats
+_MOST_VISITS = 1 << 23  # to entries, by the rows that only train the words' own weights
+_LEAST_SPREAD = 0.05
+_TOLERANCE = 2e-3
 _FEW_DOCUMENTS = 20  # too few to show what words are worth, so they are taken at face value
 _HEAVIEST = 4.0  # a row's weight in one step
 _STEPS = 64  # of a word's own weight from 0 to 1; changes that round to nothing are not kept
@@ -25,22 +29,29 @@ _STEPS = 64  # of a word's own weight from 0 to 1; changes that round to nothing
 
 def offer_words(table: WordTable, documents: Counts, fit: WeightFit) -> Callable[[], WordWeights]:
     """Add two terms to the fit: the words' scores without and with their own weights. See `WeightedPart.offer`."""
-    held, others = fit.held, fit.held.others
+    held = fit.held
     typical = float(table.values[:, AMOUNT].sum() / table.values[:, ROWS].sum())
     tallies = tally_up(table, typical, held.unit)
     matrix = documents.indptr, documents.indices, documents.data, 1 / typical
     n_terms = table.values[:, ROWS].sum() / fit.class_count.sum()
-    strengths, bias = _shared_weights(tallies, LeftOut(*matrix, held.rows, held.labels, held.removed), n_terms, fit)
+    judged = LeftOut(*matrix, held.rows, held.labels, held.removed)
+    strengths, bias, n_free = _shared_weights(tallies, judged, n_terms, fit)
 
     # The rows that the fit will judge come last, when the words' own weights are nearly final.
+    sizes = np.diff(table.starts)
+    visits = (table.values[:, ROWS] * sizes.repeat(sizes)).sum() / fit.class_count.sum()
+    others = (values[: int(_MOST_VISITS / visits)] for values in held.others)
     rows, labels, weights, removed = (np.append(*pair) for pair in zip(others, held, strict=False))
     scores = np.zeros((2, len(held.rows), table.n_classes), np.float32)
-    shared = (values.astype(np.float32) for values in (strengths, bias, fit.log_prior))
-    left_out = LeftOut(*matrix, rows, labels, removed)
-    kernels.refine_weights(tallies, left_out, *shared, np.minimum(weights, _HEAVIEST), scores)
+    left_out, rates = LeftOut(*matrix, rows, labels, removed), np.minimum(weights, _HEAVIEST)
+    shared, *by_class = (values.astype(np.float32) for values in (strengths, bias, fit.log_prior))
+    fold(tallies, shared)
+    kernels.refine_weights(tallies, left_out, shared, *by_class, rates, scores)
     changes = tallies.entries[:, kernels.CHANGE]
     trust = min(1, _FEW_DOCUMENTS / held.n_observations) ** 2
-    place = fit.add(scores.transpose(0, 2, 1), Penalty(centre=trust / 2, ridge=1 + _RIDGE * trust))
+    # The shared weights were fitted to these same rows, which flatters them by about a nat for each (Akaike).
+    flattery = _LUCK * n_free * len(held.rows) / (len(held.rows) + 10 * _RIDGE)
+    place = fit.add(scores.transpose(0, 2, 1), Penalty(1 + _RIDGE * trust, flattery, centre=trust / 2))
 
     def weighted() -> WordWeights:
         plain, changed = fit.weights[place]
@@ -53,8 +64,13 @@ def offer_words(table: WordTable, documents: Counts, fit: WeightFit) -> Callable
     return weighted
 
 
-def _shared_weights(tallies: Tallies, documents: LeftOut, n_terms: float, outer: WeightFit) -> tuple[Floats, Floats]:
-    """The strength of each curve by group and frequency, and each class's bias. A document has about `n_terms`."""
+def _shared_weights(
+    tallies: Tallies, documents: LeftOut, n_terms: float, outer: WeightFit
+) -> tuple[Floats, Floats, int]:
+    """The strength of each curve by group and frequency, each class's bias, and how many of those the data set.
+
+    A document has about `n_terms` terms.
+    """
     n_classes = len(outer.class_count)
     held = _first(outer.held, max(_MOST_SCORES // n_classes, 100))
     n_rows = len(held.rows)
@@ -70,7 +86,7 @@ def _shared_weights(tallies: Tallies, documents: LeftOut, n_terms: float, outer:
     present = outer.class_count > 0
     terms -= terms.sum(axis=1, keepdims=True) / present.sum(dtype=np.float32)
     terms[:, ~present] = 0
-    spreads = np.sqrt(np.einsum("tcr,tcr->t", terms, terms) / (n_rows * present.sum())) + 0.05
+    spreads = np.sqrt(np.einsum("tcr,tcr->t", terms, terms) / (n_rows * present.sum())) + _LEAST_SPREAD
     terms /= spreads[:, None, None]
 
     # With little to go on, the weights stay near those of a multinomial model.
@@ -79,11 +95,15 @@ def _shared_weights(tallies: Tallies, documents: LeftOut, n_terms: float, outer:
     fit = WeightFit(held, outer.class_count, np.exp(outer.log_prior), with_offsets=False)
     for term, centre in zip(terms, usual * spreads, strict=True):
         fit.add(term[None], Penalty(_RIDGE, centre=centre))
-    fit.solve()
+    fit.solve(_TOLERANCE)
     weights, bias = fit.weights / spreads, np.zeros(n_classes)
     bias[biased] = weights[n_curves:]
     bias[present] -= bias[present].mean()  # a class that comes later starts at 0, among the others
-    return weights[:n_curves].reshape(STRENGTHS), bias
+    return (
+        weights[:n_curves].reshape(STRENGTHS),
+        bias,
+        int(np.count_nonzero(fit.weights * (spreads > 2 * _LEAST_SPREAD))),
+    )
 
 
 def _first(held: HeldOut, n_rows: int) -> HeldOut:

@@ -8,6 +8,7 @@ import numpy as np
 from plainbayes.errors import InputError
 from plainbayes.families.base import Labels
 from plainbayes.families.remaining import NEVER_LEARNED, Remaining
+from plainbayes.kernels.threads import run_tasks, split_rows
 from plainbayes.kernels.word_table import count_classes, find_entries, sum_by_word
 from plainbayes.records import Array, Floats, Record, require, require_array
 from plainbayes.text import Counts, Vocabulary
@@ -36,12 +37,15 @@ class WordTable(Record, tag="word table"):
         rows = np.flatnonzero(labels.weights) if len(labels.weights) else np.arange(len(labels.codes))
         rows = rows[np.argsort(labels.codes[rows], kind="stable")]
         marks = np.zeros((len(vocabulary), 2), np.int32 if len(documents.indices) < 2**31 else np.int64)
-        count_classes(documents.indptr, documents.indices, rows, labels.codes, marks)
+        # Each task takes a range of words from every row, so its part of the table stays in the cache.
+        n_entries, matrix = len(documents.indices), (documents.indptr, documents.indices)
+        blocks = split_rows(len(vocabulary), n_entries, most=min(8, n_entries // (16 * len(rows) + 1)))
+        run_tasks(lambda block: count_classes(*matrix, rows, labels.codes, block, marks), blocks)
         starts = _starts(marks[:, 0])
         classes, sums = np.empty(starts[-1], np.int32), np.zeros((starts[-1], 2))
         marks[:, 0], marks[:, 1] = starts[:-1] - 1, 0
-        matrix = documents.indptr, documents.indices, documents.data
-        sum_by_word(*matrix, rows, labels.codes, labels.weights, marks, classes, sums)
+        summed = *matrix, documents.data, rows, labels.codes, labels.weights
+        run_tasks(lambda block: sum_by_word(*summed, block, marks, classes, sums), blocks)
         return cls(vocabulary, starts, classes, sums, len(labels.classes))._without_bare_words()
 
     def __len__(self) -> int:
