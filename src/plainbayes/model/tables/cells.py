@@ -64,7 +64,7 @@ def as_category(cell: Any) -> str | None:
         if float(cell).is_integer():
             return str(int(cell))
         single = np.float32(cell) if abs(float(cell)) < 1e38 else cell
-        return str(single) if float(single) == cell else str(float(cell))  # a widened float32 0.1 is still 0.1
+        return str(single) if float(single) == float(cell) else str(float(cell))  # a widened float32 0.1 is still 0.1
     if isinstance(cell, datetime) and cell.time() == time():
         return str(cell.date())
     return cell.decode(errors="backslashreplace") if isinstance(cell, bytes) else str(cell)

@@ -14,11 +14,10 @@ from plainbayes.model.tables.table import Table
 NUMBER, CATEGORY, DATE, TEXT, IGNORE = KINDS = ("number", "category", "date", "text", "ignore")
 IDENTIFIER = "an identifier"
 
-_SAMPLE = 2_000  # rows, spread evenly, that decide a kind
+_SAMPLE = 2_000  # rows that decide a kind
 _FEWEST_IDS = 30  # among fewer rows, real categories may all differ too
-_ID_WORD = re.compile(
-    r"(?:^|[^a-z])(?:id|uuid|guid|key|index|no|nr|number|row|unnamed: 0)$|^id[^a-z]|[编序学工账帐单]号"
-)
+_ID_NAME = re.compile(r"(?:^|[^a-z])(?:id|uuid|guid|unnamed: 0)$|^id[^a-z]|^$|[编序学工账帐单]号")
+_MAYBE_ID_NAME = re.compile(r"id$|(?:^|[^a-z])(?:key|index|no|nr|number|row)$")  # also "paid" and "price index"
 _ISO_DATE = re.compile(r"\s*\d{4}[-/]\d\d[-/]\d\d")
 _LEADING_ZERO = re.compile(r"\s*0\d")
 # Two characters of a script without spaces carry about one word.
@@ -67,16 +66,26 @@ def _kind_of(sample: Column, table: Table) -> str:
     storage = sample.storage
     if storage == "object":
         return _kind_of_cells(sample, table)
-    if storage in ("integer", "float") and _is_named_like_id(sample.name):
-        values = sample.numbers()
-        whole = len(values) >= 10 and (values == np.rint(values)).all()
-        if whole and len(np.unique(values)) >= 0.9 * len(values):  # some rows may be there twice
-            return IDENTIFIER
+    if storage in ("integer", "float") and _is_numbering(sample, table.shape[0]):
+        return IDENTIFIER
     return {"boolean": CATEGORY, "category": CATEGORY, "date": DATE}.get(storage, NUMBER)
 
 
-def _is_named_like_id(name: str) -> bool:
-    return not name or bool(_ID_WORD.search(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower().rstrip(". ")))
+def _spaced(name: str) -> str:
+    return re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower().rstrip(". ")
+
+
+def _is_numbering(sample: Column, n_rows: int) -> bool:
+    """Whether numbers only name the rows. The less the column's name says so, the more its values must."""
+    name = _spaced(sample.name)
+    if not (_ID_NAME.search(name) or _MAYBE_ID_NAME.search(name)):
+        return False
+    values = sample.numbers().astype(np.float64)
+    values = values[~np.isnan(values)]
+    if len(values) < 10 or (values != np.rint(values)).any():
+        return False
+    differ = len(np.unique(values)) >= 0.9 * len(values)  # some rows may be there twice
+    return differ and bool(_ID_NAME.search(name) or 0.8 * n_rows < np.ptp(values) < 3 * n_rows)
 
 
 def _kind_of_cells(sample: Column, table: Table) -> str:
@@ -93,7 +102,7 @@ def _kind_of_cells(sample: Column, table: Table) -> str:
         return DATE
 
     all_differ = len(cells) == n_rows
-    if all_differ and n_rows >= 10 and _is_named_like_id(sample.name):
+    if all_differ and n_rows >= 10 and _ID_NAME.search(_spaced(sample.name)):
         return IDENTIFIER
     # Numbers that were read as strings, perhaps for the sake of a few cells. A few digit strings are codes.
     readable = numbers.count(None) <= len(cells) // 20 and not any(map(_LEADING_ZERO.match, strings))
