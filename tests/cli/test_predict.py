@@ -121,3 +121,22 @@ def test_models_saved_from_python(cli, students, kind, named):
     np.testing.assert_allclose(pb.load("m.pbm").predict_proba(X), model.partial_fit(X, y).predict_proba(X))
     if not named:
         assert "--drop" in cli.refusal("predict m.pbm d.csv")
+
+
+@pytest.mark.parametrize("header", ["", "label\tmessage\n"])
+def test_plain_text_has_a_document_on_each_line(cli, monkeypatch, header):
+    rows = [f"spam\twin a free prize, call {n} now\nham\tsee you at lunch on day {n}\n" for n in range(20)]
+    Path("d.tsv").write_text(header + "".join(rows))
+    cli("train d.tsv -t 0 --model textbook -o m.pbm")
+    lines = ["free prize, see", "lunch, call", "win, day"]
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO("\n".join(lines).encode())))
+    answers = cli.table("predict m.pbm - --keep-all")
+    assert answers.to_series().to_list() == lines and answers["prediction"][0] == "spam"
+    Path("labelled.txt").write_text(header.replace("\t", ",") + "ham,free prize\nspam,see you\n")
+    assert cli.table("predict m.pbm labelled.txt --keep 1").to_series().to_list() == ["free prize", "see you"]
+
+
+def test_the_model_remembers_how_gaps_are_written(cli, students):
+    students.with_columns(pl.col("midterm").fill_null(-999)).write_csv("coded.csv")
+    cli("train coded.csv -t result --missing -999 --model textbook -o m.pbm")
+    assert cli("predict m.pbm coded.csv").out == cli(PREDICT).out

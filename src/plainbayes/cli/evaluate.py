@@ -27,13 +27,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace, console: Console) -> None:
     from plainbayes.analysis.evaluation import score_batches
-    from plainbayes.analysis.threshold import Goal
     from plainbayes.analysis.training import with_threshold
-    from plainbayes.cli.reading import check_outputs, labelled_for, load_model
+    from plainbayes.cli.reading import check_outputs, chosen_goal, labelled_for, load_model
     from plainbayes.cli.summary import Account, find_mislabelled, how_read, show_scores
     from plainbayes.files.model_file import write_model
 
-    goal = Goal(arguments.precision, arguments.recall, arguments.label)
+    goal = chosen_goal(arguments)
     if arguments.output and not goal.is_set:
         raise InputError("-o saves the model with a threshold, so it needs --precision or --recall. See also --report.")
     check_outputs([arguments.output, arguments.report], arguments.data)

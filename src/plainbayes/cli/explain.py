@@ -37,6 +37,8 @@ def run(arguments: Namespace, console: Console) -> None:
         if arguments.row or any(labels):
             raise InputError("--row, --class and --against are about a row, so name its file after the model.")
         return console.show(explain_model(model, arguments.top or 10))
+    if arguments.label and arguments.label == arguments.against:
+        raise InputError("--class and --against must be two different classes.")
     target, against = (label and model.classes[class_place(model, label)] for label in labels)
     source = chosen_columns(open_data(arguments, console, arguments.data, model), arguments)
     console.show(explain_row(model, source, arguments.row or 1, top=arguments.top, target=target, against=against))

@@ -4,6 +4,8 @@ from argparse import ArgumentParser, Namespace
 
 from plainbayes.cli import options
 from plainbayes.cli.console import Console
+from plainbayes.display import Grid
+from plainbayes.errors import InputError, listed
 
 EXAMPLES = """
 plainbayes inspect students.csv
@@ -25,7 +27,6 @@ def run(arguments: Namespace, console: Console) -> None:
     from plainbayes.analysis.profile import profile
     from plainbayes.cli.reading import chosen_columns, chosen_kinds, in_memory, open_data
     from plainbayes.cli.summary import how_read
-    from plainbayes.display import Grid
     from plainbayes.scale.columns import training_types
     from plainbayes.scale.sample import Batch, sample_of
 
@@ -37,6 +38,8 @@ def run(arguments: Namespace, console: Console) -> None:
     sample = chosen.select(training_types(chosen, kinds, ())).scan(
         lambda frames: sample_of(Batch(frame, pl.zeros(frame.height, pl.UInt8, eager=True), None) for frame in frames)
     )
+    if not sample.n_rows:
+        raise InputError(f"The data has no rows. Its columns are {listed(source.columns, 20)}.")
     result = profile(in_memory(sample).X, target, kinds)
     facts = {**result.facts(), "input_rows": sample.n_rows, "read_as": source.description}
     console.finish([Grid("", [], how_read(source, sample.n_rows)), *result.blocks()], facts)

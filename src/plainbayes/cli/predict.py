@@ -70,7 +70,7 @@ def run(arguments: Namespace, console: Console) -> None:
             yield with_numbers(batch) if str(arguments.output).lower().endswith(".xlsx") else batch
 
     output = arguments.output
-    if output is None and arguments.json:
+    if output in (None, "-") and arguments.json:
         rows = [row for batch in answers() for row in batch.to_dicts()]
         console.finish(facts={"rows": len(rows), "predicted": counts, "predictions": rows})
     elif output is None and sys.stdout.isatty():

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
+from plainbayes.analysis.threshold import Goal
 from plainbayes.cli.console import Console
 from plainbayes.cli.options import words
 from plainbayes.errors import InputError, listed, note, quoted, suggestion
@@ -18,9 +19,11 @@ from plainbayes.files.source import Source
 from plainbayes.files.target import Target, refuse_non_classes, refuse_other_labels
 from plainbayes.model.core import Model
 from plainbayes.model.recipe import METHODS, Recipe
-from plainbayes.model.tables.kinds import CATEGORY, KINDS
+from plainbayes.model.tables.kinds import CATEGORY, KINDS, TEXT
 from plainbayes.scale.examples import Examples
 from plainbayes.scale.sample import Batch, Sample
+
+_REMEMBERED = ("missing", "day_first")  # what cells mean; the other options say only how one file was saved
 
 
 class Training(NamedTuple):
@@ -30,16 +33,21 @@ class Training(NamedTuple):
     examples: Examples
     sample: Sample
 
-    @property
-    def about(self) -> dict[str, Any]:
+    def about(self, arguments: Namespace) -> dict[str, Any]:
         """What a model keeps, so that later files are read the same way."""
-        return {"columns": self.source.columns, "target": asdict(self.target)}
+        meanings = {name: getattr(arguments, name) for name in _REMEMBERED}
+        return {"columns": self.source.columns, "target": asdict(self.target), **meanings}
 
 
 def open_data(arguments: Namespace, console: Console, paths: Sequence[str], model: Model | None = None) -> Source:
     options = {name: getattr(arguments, name) for name in ReadArguments.__annotations__}
-    known = _layouts(model, getattr(arguments, "target", None)) if model else []
-    return Source(paths, known_columns=known, progress=console.progress, **options)
+    if model:
+        options |= {name: model.about.get(name) for name in _REMEMBERED if options[name] is None}
+        options["known_columns"] = _layouts(model, getattr(arguments, "target", None))
+        kinds = getattr(model.schema, "kinds", {})
+        if list(kinds.values()) == [TEXT] and "target" not in arguments:  # rows to score or learn need their labels
+            options["documents"] = *kinds, list(map(str, model.classes.tolist()))
+    return Source(paths, progress=console.progress, **options)
 
 
 def _layouts(model: Model, target: str | None) -> list[list[str]]:
@@ -110,6 +118,15 @@ def chosen_target(source: Source, arguments: Namespace, saved: Target | None = N
     return replace(target, column=source.column(column), relabel=relabel, weight=weight and source.column(weight))
 
 
+def chosen_goal(arguments: Namespace) -> Goal:
+    if arguments.report_rows and not arguments.report:
+        raise InputError("--report-rows adds to a report, so it needs --report FILE.html.")
+    goal = Goal(arguments.precision, arguments.recall, arguments.label)
+    if goal.label and not goal.is_set:
+        raise InputError("--class names the class that a threshold flags, so it needs --precision or --recall.")
+    return goal
+
+
 def chosen_recipe(method: str | None, **settings: Any) -> Recipe:
     """A setting of None keeps its default."""
     if method not in (None, *METHODS):
@@ -176,6 +193,8 @@ def check_outputs(outputs: Iterable[str | None], inputs: Iterable[str]) -> None:
     paths, inputs = [Path(output) for output in outputs if output is not None], list(inputs)
     for path in paths:
         refuse_overwrite(path, inputs)
+        if str(path) == "-":
+            raise InputError("Only predictions can go to standard output. Give a file's name in place of -.")
         if path.is_dir() or not path.parent.is_dir():
             cause = "it is a folder" if path.is_dir() else f"there is no folder {path.parent}"
             raise InputError(f"{path} cannot be written: {cause}.")

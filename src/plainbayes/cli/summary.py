@@ -33,7 +33,7 @@ class Account(NamedTuple):
 
 def how_read(source: Source, n_rows: int, role: str = "data") -> list[list[str]]:
     names = ["standard input" if str(path) == "-" else str(path) for path in source.paths]
-    return [[role, _joined(names)], ["read as", f"{n_rows:,} rows; {source.description}"]]
+    return [[role, _joined(names)], ["read as", f"{n_rows:,} row{'s' * (n_rows != 1)}; {source.description}"]]
 
 
 def training_account(data: Training, model: Model | None = None) -> Account:

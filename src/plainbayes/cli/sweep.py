@@ -40,7 +40,7 @@ def run(arguments: Namespace, console: Console) -> None:
     check_outputs([arguments.plot], arguments.data)
     data = read_training(arguments, console)
     console.doing("Sweeping")
-    model = NaiveBayes(**vars(recipe) | {"kinds": data.kinds})
+    model = NaiveBayes(**vars(recipe)).set_params(kinds=data.kinds)
     rows = in_memory(data.sample)
     sweep = sweep_alpha(model, *rows, alphas=arguments.alphas, cv=arguments.folds, seed=arguments.seed)
     show_study(arguments, console, data, sweep)

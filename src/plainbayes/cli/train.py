@@ -38,6 +38,12 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="your own bin edges for a column, for auto; repeatable",
     )
     options.add_segmented(group)
+    add(
+        "--max-words",
+        metavar="N",
+        type=options.at_least(1),
+        help="cap a text column's vocabulary (default: 10 million)",
+    )
     group = parser.add_argument_group("the held-out rows (by default, cross-validation)")
     add = group.add_mutually_exclusive_group().add_argument
     add("--test", metavar="DATA", action="append", help="score on this file; repeatable")
@@ -51,28 +57,28 @@ def run(arguments: Namespace, console: Console) -> None:
     from dataclasses import replace
 
     from plainbayes.analysis.evaluation import score_batches
-    from plainbayes.analysis.threshold import Goal
     from plainbayes.analysis.training import Holdout, fit_and_score
-    from plainbayes.cli.reading import by_column, check_outputs, chosen_recipe, labelled_for, read_training
+    from plainbayes.cli.reading import by_column, check_outputs, chosen_goal, chosen_recipe, labelled_for, read_training
     from plainbayes.cli.summary import find_mislabelled, how_read, show_scores, training_account
     from plainbayes.files.model_file import SavedModel, write_model
     from plainbayes.scale.fitting import fit
 
-    recipe = chosen_recipe(arguments.model, alpha=arguments.alpha, tokenizer=arguments.tokenizer)
+    settings = {name: getattr(arguments, name) for name in ("alpha", "tokenizer", "max_words")}
+    recipe, goal = chosen_recipe(arguments.model, **settings), chosen_goal(arguments)
     if arguments.alpha is not None and recipe.method == "auto":
         raise InputError("The auto model finds its own smoothing. Use --alpha with another, such as --model textbook.")
     check_outputs([arguments.output, arguments.report], [*arguments.data, *(arguments.test or ())])
     data = read_training(arguments, console)
-    sample, goal = data.sample, Goal(arguments.precision, arguments.recall, arguments.label)
+    sample = data.sample
     recipe = replace(recipe, kinds=data.kinds or None, bins=by_column(data.source, arguments.bins) or None)
 
     console.doing("Learning and scoring")
-    if arguments.test and not any(goal):
+    if arguments.test and not goal.is_set:
         model = fit(recipe, data.examples, sample)
     else:  # a threshold is never chosen on the test file
         holdout = Holdout(arguments.folds, arguments.split, arguments.seed, goal)
         model, evaluation = fit_and_score(recipe, data.examples, sample, holdout)
-    model, scored = replace(model, about=data.about), data.examples
+    model, scored = replace(model, about=data.about(arguments)), data.examples
     account = training_account(data, model)
     if arguments.test:
         scored = labelled_for(model, arguments, console, arguments.test)

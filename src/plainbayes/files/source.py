@@ -13,6 +13,7 @@ import polars as pl
 from plainbayes.errors import InputError, listed, note, quoted, suggestion
 from plainbayes.files.cells.categories import name_key
 from plainbayes.files.cells.columns import Column, ColumnType
+from plainbayes.files.formats.delimited import Delimited
 from plainbayes.files.formats.folder import Documents
 from plainbayes.files.formats.frames import Frame
 from plainbayes.files.formats.grid import are_unnamed
@@ -64,7 +65,8 @@ class Source:
     """Batches of bounded size that all have the same schema. Notes are given after the first full pass.
 
     `known_columns` are the column lists that a file without a header may have; the first of the right length
-    names its columns. `progress` is called with the share of the input that the current pass has read.
+    names its columns. Given `documents`, a model's only column and its labels, plain text has a row for each line.
+    `progress` is called with the share of the input that the current pass has read.
     """
 
     def __init__(
@@ -72,6 +74,7 @@ class Source:
         data: Data,
         *,
         known_columns: Sequence[Sequence[str]] = (),
+        documents: tuple[str, Sequence[str]] | None = None,
         progress: Callable[[float], object] | None = None,
         **options: Unpack[ReadArguments],
     ) -> None:
@@ -85,6 +88,8 @@ class Source:
             self.paths = [Path(data)] if isinstance(data, str | os.PathLike) else list(map(Path, data))
             known = {name for names in known_columns for name in names}
             self._parts = [part for path in self.paths for part in open_parts(path, self._options, known)]
+        if documents and self._options.sep is None and self._options.header is None:
+            self._parts = [p.as_documents(*documents) if isinstance(p, Delimited) else p for p in self._parts]
         if not self._parts or not self._parts[0].columns:
             raise InputError("There is nothing to read: give a file, or a frame that has columns.")
         first = next((part for part in self._parts if part.headed), self._parts[0])
@@ -166,7 +171,7 @@ class Source:
             return
         # Only input that has to be inferred is likely to be read twice.
         inferring = not all(column.settled for column in self._columns)
-        room = _KEPT_BYTES if inferring and sum(part.size for part in self._parts) < _KEPT_BYTES else 0
+        room = _KEPT_BYTES if inferring and self.paths and sum(part.size for part in self._parts) < _KEPT_BYTES else 0
         notes, kept, schema, outdated = Counter[str](), [], None, False
         for batch in self._convert(notes):
             schema = schema or batch.dtypes

@@ -12,6 +12,7 @@ import numpy as np
 import polars as pl
 
 from plainbayes.errors import InputError, quoted
+from plainbayes.files.cells.categories import folded
 from plainbayes.files.cells.numbers import find_decimal_mark
 from plainbayes.files.formats.decoding import TextFile
 from plainbayes.files.formats.grid import HEAD_ROWS, Grid
@@ -22,10 +23,13 @@ from plainbayes.files.options import ReadOptions, check_cell, is_too_sparse
 _HEAD_BYTES = 1 << 17
 _WHOLE_LINES = "\x1f"  # the separator of a file with one column: a character that text does not have
 _SPACED_NUMBERS = re.compile(r"(?:^| )-?[\d.]++ ++-?[\d.]++(?: |\r?$)")
+_TABLE_NAME = re.compile(r"(?i)\.[ct]sv(\.gz)?$")
 _SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma", " ": "space"}
 
 
 class Delimited(Grid):
+    _table: "Delimited"
+
     def __init__(self, file: TextFile, options: ReadOptions, known: Collection[str]) -> None:
         super().__init__(file.name, file.size)
         self._file = file
@@ -43,6 +47,18 @@ class Delimited(Grid):
             self.decimal = "."
         if self.decimal is None and (unclear := re.search(rb"(?<![^;\n])[1-9]\d{0,2}\.\d{3}(?=[;\r\n])", head)):
             self.remarks.append(f"Took the point in {unclear[0].decode()} for a decimal point (see --decimal)")
+
+    def as_documents(self, column: str, labels: Collection[str]) -> "Delimited":
+        """A row for each line, commas and all, unless the file's name, tabs, header or labels show it to be a table."""
+        rows = [{folded(cell) for cell in row} for row in self._head()[1]]
+        n_labelled = sum(len(row) > 1 and not row.isdisjoint(map(folded, labels)) for row in rows[:20])
+        has_header = any(folded(column) in row for row in rows)
+        if _TABLE_NAME.search(self.name) or self._separator == "\t" or has_header or 2 * n_labelled >= len(rows[:20]):
+            return self
+        lines = Delimited(self._file, ReadOptions(sep=_WHOLE_LINES, header=False), ())
+        lines.columns, lines.headed, lines._table = [column], True, self  # which keeps a pipe's copy on disk
+        lines.remarks.append(f"Read each line of {self.name} as one document (for a table, give --sep or --header)")
+        return lines
 
     def describe(self) -> list[str]:
         mark = {",": ["decimal comma"], ".": ["decimal point"], None: []}[self.decimal]
