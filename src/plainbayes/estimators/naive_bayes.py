@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Self
 
+from plainbayes.errors import note
 from plainbayes.estimators.base import Classifier, flat, learned, require_same_classes
 from plainbayes.model.core import Model
 from plainbayes.model.inputs.labels import read_classes
@@ -11,6 +12,8 @@ from plainbayes.model.tables.schema import TableSchema
 from plainbayes.model.words.part import MAX_WORDS
 from plainbayes.scale import fitting
 from plainbayes.scale.stream import is_streamed, stream_of
+
+_SMALL_FIRST_BATCH = 100
 
 
 class NaiveBayes(Classifier):
@@ -88,7 +91,11 @@ class NaiveBayes(Classifier):
         """
         if self._model is None:
             declared = None if classes is None else read_classes(classes)
-            self._model = self._first_model(X, flat(y), declared, sample_weight)
+            self._model = model = self._first_model(X, flat(y), declared, sample_weight)
+            if 0 < model.weighed_on < _SMALL_FIRST_BATCH:
+                note(
+                    "This small first batch chose the bins and weights for good. A refit is due once there are more rows"
+                )
         else:
             require_same_classes(self._model, classes)
             self._model = learned(self._model, X, flat(y), sample_weight)

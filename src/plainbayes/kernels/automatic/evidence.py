@@ -46,7 +46,7 @@ def add_evidence(
     An `out` of one level receives the sum of all levels.
     """
     n_classes, n_levels = len(prior), len(weights)
-    n_nodes = max(n_cells, np.int64(parents[-1]) + 1) if len(parents) else n_cells
+    n_nodes = max(n_cells, int(parents[-1]) + 1) if len(parents) else n_cells
     totals = np.empty((n_classes + 1, n_nodes), np.float32)
     everyone, scale = totals[n_classes], 1 / unit
     for node in range(n_nodes):

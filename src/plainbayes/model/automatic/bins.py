@@ -79,7 +79,7 @@ class Bins(Record, tag="bins"):
                 groups = _coarser(masses, n_groups)
                 n_nodes += len(masses)
                 parents.append(groups + n_nodes)
-                masses = np.bincount(groups, masses)
+                masses = np.bincount(groups, masses).astype(np.float64, copy=False)
         return np.concatenate(parents).astype(np.uint32), len(parents)
 
     def normal_scores(self, feature: int) -> Floats:

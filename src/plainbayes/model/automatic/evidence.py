@@ -38,7 +38,7 @@ class Tables(NamedTuple):
         kernels.find_cells(codes, *self, table, cells)
         return cells
 
-    def count(self, codes: Array, labels: Array, weights: Floats, n_classes: int) -> Floats:
+    def tally(self, codes: Array, labels: Array, weights: Floats, n_classes: int) -> Floats:
         counts = np.zeros((n_classes, self.offsets[-1]))
 
         def count_block(block: range) -> None:

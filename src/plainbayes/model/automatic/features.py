@@ -16,6 +16,7 @@ from plainbayes.records import Array, Floats, Record, require, require_array
 
 FIRST_CATEGORY = 2  # the code 0 is a gap, and 1 a category that the model has not seen
 MOST_COMMON = 30
+FEWEST_ROWS = 5  # with a gap or in a category, for terms over several features to set it apart
 
 
 def _month(days: Floats) -> Floats:
@@ -117,7 +118,7 @@ class Codes(Matrix):
     def rows(self, start: int, stop: int) -> Array:
         features, codes = self.features, np.empty((self.shape[1], stop - start), np.int32)
         if self.numbers:
-            values = np.require(self.numbers.rows(start, stop), np.float64, "CW")
+            values = np.require(self.numbers.rows(start, stop), np.float64, ["C", "W"])
             values = with_cycles(values, features.numbers, features.cycles) if features.cycles else values
             features.bins.encode(values, codes)
         if self.places:

@@ -50,7 +50,7 @@ class Grids(Block, tag="grids"):
         return np.concatenate(parents)
 
     def counted(self, codes: Array, labels: Array, weights: Floats) -> Self:
-        return replace(self, counts=self._tables.count(codes, labels, weights, self.n_classes))
+        return replace(self, counts=self._tables.tally(codes, labels, weights, self.n_classes))
 
     def plus(self, other: Self) -> Self:
         return replace(self, counts=self.counts + other.counts)

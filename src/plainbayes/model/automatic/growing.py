@@ -7,10 +7,10 @@ import numpy as np
 from plainbayes.families.base import Labels
 from plainbayes.kernels.threads import run_tasks
 from plainbayes.model.automatic.blocks import Block
-from plainbayes.model.automatic.features import FIRST_CATEGORY
+from plainbayes.model.automatic.features import FEWEST_ROWS, FIRST_CATEGORY
 from plainbayes.model.automatic.grids import MOST_SPLITS, Grids
 from plainbayes.model.automatic.joint import OwnShapes, SharedShape
-from plainbayes.model.automatic.splits import FEWEST_ROWS, Splitter
+from plainbayes.model.automatic.splits import Splitter
 from plainbayes.model.automatic.table_part import N_LEVELS, Offer, TablePart
 from plainbayes.model.automatic.weights import WeightFit
 from plainbayes.model.tables.table import Table
@@ -81,7 +81,7 @@ def _ranked_features(part: TablePart, unit: float) -> tuple[Array, Floats]:
     excess, log_tries = chi_square - freedom, np.log(len(features))
     clear = excess > 2 * np.sqrt(freedom * log_tries) + 2 * log_tries
     ranked = np.argsort(-excess * clear, kind="stable")
-    return ranked, np.sqrt(np.maximum((excess - np.sqrt(2 * freedom)) / n_rivals, 1))[ranked]
+    return ranked, np.maximum((excess - np.sqrt(2 * freedom)) / n_rivals, 1)[ranked] ** 0.75
 
 
 def _joint_blocks(part: TablePart, ranked: Array, least_mass: float) -> list[Block]:

@@ -4,6 +4,7 @@ Each variable is a fixed function of one feature's code: a number's normal score
 """
 
 from abc import abstractmethod
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 from typing import ClassVar, Self
@@ -20,7 +21,7 @@ from plainbayes.model.automatic.held_out import N_FOLDS, HeldOut
 from plainbayes.records import Array, Floats, require, require_array
 
 _N_VALUES = 256
-_VALUES_AT_A_TIME = 1 << 15
+_VALUES_AT_A_TIME = 1 << 17
 
 
 class Joint(Block):
@@ -45,7 +46,8 @@ class Joint(Block):
 
     def _variables(self, codes: Array, rows: Array) -> Floats:
         """(variables, padded rows). The padding is odd, as lines a power of two apart crowd the cache."""
-        out = np.zeros((len(self.features), padded(len(rows), ROWS_AT_A_TIME) | ROWS_AT_A_TIME))
+        out = np.empty((len(self.features), padded(len(rows), ROWS_AT_A_TIME) | ROWS_AT_A_TIME))
+        out[:, len(rows) :] = 0
         look_up(codes, self.features, self.values, rows.astype(np.uint32), out)
         return out
 
@@ -143,12 +145,11 @@ class SharedShape(Joint, tag="joint, shared covariance"):
         forms[:, 0, 1:] = -2 * slopes
         return forms, slopes * means / -2
 
-    def add_to_tables(self, tables: list[Array], unit: float) -> None:
-        """Fold the weighted term into the features' own tables of (classes, codes)."""
+    def by_code(self, unit: float) -> Iterator[tuple[int, Floats]]:
+        """For each variable, its feature and its part of the weighted term, of (classes, codes)."""
         forms, constants = (array * self.weights for array in self.parameters(unit))
-        for place, feature in enumerate(self.features[1:]):
-            values = self.values[place + 1].take(np.arange(tables[feature].shape[1]), mode="clip")
-            tables[feature] += constants[:, place, None] - forms[:, :, place + 1] * values / 2
+        for place in range(1, len(self.features)):
+            yield self.features[place], constants[:, place - 1, None] - forms[:, :, place] * self.values[place] / 2
 
 
 class OwnShapes(Joint, tag="joint, covariance by class"):

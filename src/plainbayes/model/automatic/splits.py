@@ -6,11 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from plainbayes.kernels.automatic.search import rate_splits
-from plainbayes.model.automatic.features import FIRST_CATEGORY, Features
+from plainbayes.model.automatic.features import FEWEST_ROWS, FIRST_CATEGORY, Features
 from plainbayes.model.automatic.weights import WeightFit, gram
 from plainbayes.records import Array, Floats
 
-FEWEST_ROWS = 5  # with a gap or in a category, for it to be set apart
 _N_CODES = 64  # for a number; a category needs FIRST_CATEGORY + MOST_COMMON + 1 at most
 _GRIDS_A_ROUND, _DEEPEST = 4, 8
 _FEWEST_ROOTS, _MOST_ROOTS, _PAIR_WORK = 6, 32, 1 << 22
@@ -54,7 +53,7 @@ class Splitter:
                 ranges[1:, 0] = passed[1:] < 0.5
         else:
             usable[: size - 1] = (counts > 0)[: size - 1] & (counts < len(codes))[: size - 1]
-            ranges[:] = np.arange(_N_CODES)[:, None]
+            ranges[:] = np.arange(_N_CODES).clip(0, size - 2)[:, None]  # a rare category's code may change
 
     def as_grid(self, splits: list[Split]) -> Array:
         return np.array([(self.leading[own.feature], *self.ranges[own.feature, own.code]) for own in splits])
@@ -85,7 +84,7 @@ class Splitter:
         The bar allows for the number of splits tried, as the same rows go on to fit the weights.
         """
         search = _Search(self, fit)
-        bar = np.log(self.usable.sum() + 1) + 1
+        bar = np.log(self.usable.sum() + 1) - 1  # the bound understates a surprise by about 2
         surprises, codes = search.rate(np.zeros(self.codes.shape[1], np.uint32), 0)
         n_roots = np.clip(_PAIR_WORK // (len(self.codes) * search.packed.size), _FEWEST_ROOTS, _MOST_ROOTS)
         roots = np.argsort(-surprises, kind="stable")[:n_roots]

@@ -60,14 +60,7 @@ class TablePart(WeightedPart, tag="automatic table"):
         return Evidence(self.tables, self.counts, class_count, self.unit, self.strength)
 
     def terms(self, class_count: Floats, joint: bool) -> TableTerms:
-        evidence, own = self.evidence(class_count), []
-        for feature, weights in enumerate(self.weights):
-            parents, n_levels = self.features.tree(feature)
-            own.append(evidence.terms(feature, parents, weights[:n_levels]))
-        places = dict(zip(self.columns, range(len(self.columns)), strict=True))
-        return TableTerms(
-            own, np.array([places[name] for name in self.features.columns]), self.blocks, class_count, self.unit
-        )
+        return TableTerms(self, class_count)
 
     def counted(self, data: Table, labels: Labels) -> Self:
         part = replace(self, features=self.features.for_categories_of(data))
@@ -82,7 +75,7 @@ class TablePart(WeightedPart, tag="automatic table"):
 
     def _counted_codes(self, codes: Array, labels: Array, weights: Floats) -> Self:
         blocks = run_tasks(lambda block: block.counted(codes, labels, weights), self.blocks)
-        return replace(self, counts=self.tables.count(codes, labels, weights, self.n_classes), blocks=tuple(blocks))
+        return replace(self, counts=self.tables.tally(codes, labels, weights, self.n_classes), blocks=tuple(blocks))
 
     def plus(self, other: Self) -> Self:
         if not same(self._layout(), other._layout()):
@@ -129,7 +122,7 @@ class TablePart(WeightedPart, tag="automatic table"):
 
     def _pruned(self) -> Self:
         """Without the rare categories that no row has."""
-        used, ends = self.counts.any(axis=0), self.tables.offsets[len(self.features.bins) + 1 :]
+        used, ends = self.counts.sum(axis=0) > 0, self.tables.offsets[len(self.features.bins) + 1 :]
         pairs = zip(self.features.rare, ends, strict=True)
         return self._under(tuple(own.take(np.flatnonzero(used[end - len(own) : end])) for own, end in pairs))
 

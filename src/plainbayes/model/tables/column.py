@@ -62,7 +62,7 @@ class Column:
         if self.storage in (("date",) if dates else ("float", "integer", "duration")):
             array = self._array()
             if array.dtype.kind in "Mm":
-                return (array - np.datetime64(0, "D") if dates else array) / np.timedelta64(1, "D")  # type: ignore[no-any-return]
+                return (array - np.datetime64(0, "D") if dates else array) / np.timedelta64(1, "D")
             if array.dtype != object:
                 return array
         codes, values = self.distinct
@@ -77,7 +77,7 @@ class Column:
             if self.storage in ("float", "integer"):
                 return values.to_numpy(np.float64, na_value=np.nan)  # type: ignore[no-any-return]
             return values.to_numpy("M8[us]" if self.storage == "date" else "m8[us]")  # type: ignore[no-any-return]
-        return values if isinstance(values, np.ndarray) else values.to_numpy()  # type: ignore[no-any-return]
+        return values if isinstance(values, np.ndarray) else values.to_numpy()
 
     def documents(self) -> Any:
         """Strings and gaps, for the tokeniser. A number in a column of text is the text of that number."""
