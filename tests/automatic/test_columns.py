@@ -97,6 +97,12 @@ def test_without_a_decisive_column_it_is_unsure():
     np.testing.assert_allclose(explanation.rows["base"] + sums, explanation.rows["log_odds"], atol=1e-5)
 
 
+def test_too_many_counts_are_refused(people, monkeypatch):
+    monkeypatch.setattr("plainbayes.model.automatic.features.MOST_COUNTS", 100)
+    with pytest.raises(InputError, match="'town' has about"):
+        NaiveBayes().fit(people[0]["job", "town"], people[1])
+
+
 def test_one_row_and_many_agree_in_both_libraries(people):
     X, y = people
     model = NaiveBayes().fit(X, y)

@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 import pytest
+from alike import assert_alike
 
 import plainbayes as pb
-from alike import assert_alike
 from plainbayes.errors import DataNote, InputError
 from plainbayes.model.automatic.grids import Grids
 from plainbayes.model.automatic.held_out import Fingerprints, hold_out

@@ -93,9 +93,7 @@ class NaiveBayes(Classifier):
             declared = None if classes is None else read_classes(classes)
             self._model = model = self._first_model(X, flat(y), declared, sample_weight)
             if 0 < model.weighed_on < _SMALL_FIRST_BATCH:
-                note(
-                    "This small first batch chose the bins and weights for good. A refit is due once there are more rows"
-                )
+                note("This small first batch fixed the bins and weights. A refit is due once there are more rows")
         else:
             require_same_classes(self._model, classes)
             self._model = learned(self._model, X, flat(y), sample_weight)

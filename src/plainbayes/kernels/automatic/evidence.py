@@ -5,7 +5,6 @@ import numpy as np
 from plainbayes.kernels.jit import helper, kernel
 from plainbayes.records import Array, Floats
 
-_TILE = 512
 _ZERO, _ONE, _TINY = np.float32(0), np.float32(1), np.float32(1e-20)
 _ROOT_HALF = 0x3F3504F3  # the bits of sqrt(1/2)
 _LOG_2, _THIRD, _FIFTH, _SEVENTH = (np.float32(x) for x in (np.log(2), 1 / 3, 1 / 5, 1 / 7))
@@ -35,6 +34,9 @@ def add_evidence(
     labels: Array,
     removed: Array,
     weights: Array,
+    totals: Array,
+    nodes: Array,
+    scratch: Array,
     out: Array,
 ) -> None:
     """out[level, class, row] += weights[level] * log(p(class | node) / p(class | its parent)).
@@ -44,10 +46,11 @@ def add_evidence(
     The nodes are a table's cells and then ever coarser groups of them, as `parents` says; the coarsest
     have the prior as their parent. Each row is first `removed` from the counts, which are read in `unit`s.
     An `out` of one level receives the sum of all levels.
+
+    Scratch: `totals` is (classes + 1, nodes), `nodes` (levels, tile of rows) and `scratch` (levels + 2, the same).
     """
     n_classes, n_levels = len(prior), len(weights)
-    n_nodes = max(n_cells, int(parents[-1]) + 1) if len(parents) else n_cells
-    totals = np.empty((n_classes + 1, n_nodes), np.float32)
+    n_nodes, tile_size = totals.shape[1], nodes.shape[1]
     everyone, scale = totals[n_classes], 1 / unit
     for node in range(n_nodes):
         everyone[node] = 0
@@ -64,11 +67,9 @@ def add_evidence(
             everyone[node] += own[node]
 
     pull = np.float32(strength)
-    nodes = np.empty((n_levels, _TILE), np.uint32)
-    scratch = np.empty((n_levels + 2, _TILE), np.float32)
     shares, found = scratch[n_levels], scratch[n_levels + 1]
-    for start in range(0, len(cells), _TILE):
-        tile, classes, less = cells[start : start + _TILE], labels[start:], removed[start:]
+    for start in range(0, len(cells), tile_size):
+        tile, classes, less = cells[start : start + tile_size], labels[start:], removed[start:]
         for level in range(n_levels - 1, -1, -1):
             path, scales = nodes[level], scratch[level]
             for row in range(len(tile)):

@@ -8,20 +8,27 @@ from plainbayes.records import Array, Floats
 
 @kernel
 def rate_splits(
-    cells: Array, codes: Array, sizes: Array, ordered: Array, residuals: Array, damping: float, sums: Array, out: Floats
+    cells: Array,
+    n_cells: int,
+    codes: Array,
+    sizes: Array,
+    ordered: Array,
+    residuals: Array,
+    damping: float,
+    flat: Array,
+    out: Floats,
 ) -> None:
     """For each feature and code, how far one more split parts the residuals within the cells.
 
     An `ordered` feature splits after the code; another sets it apart. The last column of `residuals` is the
     squared length of the others. out[0] gains a chi-square less its expectation, and out[1] the degrees of
-    freedom, both with small cells damped. `sums` is scratch of (cells, codes + 2, residuals).
+    freedom, both with small cells damped. `flat` is scratch for cells * (codes + 2) * residuals.
     """
     width = residuals.shape[1]
     last = width - 1
     for feature in range(len(codes)):
         own, size = codes[feature], sizes[feature]
-        flat = sums.ravel()
-        for place in range(len(sums) * (size + 2) * width):
+        for place in range(n_cells * (size + 2) * width):
             flat[place] = 0
         stride, step = np.uint64((size + 2) * width), np.uint64(width)
         if width == 2:
@@ -34,7 +41,7 @@ def rate_splits(
                 at = cells[row] * stride + own[row] * step
                 for label in range(step):
                     flat[at + label] += residuals[row, label]
-        for cell in range(len(sums)):
+        for cell in range(n_cells):
             block = flat[cell * (size + 2) * width :]
             whole, passed = block[size * width :], block[(size + 1) * width :]
             for code in range(size):
@@ -58,4 +65,4 @@ def rate_splits(
                         seen += excess * excess
                     scale = 1 / (expected + damping)
                     out[0, feature, code] += (seen - expected) * scale
-                    out[1, feature, code] += (expected * scale) ** 2
+                    out[1, feature, code] += expected * scale * expected * scale

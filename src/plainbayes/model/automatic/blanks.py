@@ -26,7 +26,7 @@ class Blanks:
         self.stand_ins = np.array(quantiles, np.int32).T[:, :, None]
 
     def find(self, codes: Array) -> Array:
-        return (codes < self.stop) & (codes >= self.first)  # type: ignore[no-any-return]
+        return (codes < self.stop) & (codes >= self.first)
 
     def filled(self, codes: Array) -> Iterator[Array]:
         """The codes with each set of stand-ins in turn."""

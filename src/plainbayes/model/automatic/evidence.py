@@ -11,6 +11,8 @@ from plainbayes.kernels.threads import run_tasks, split_rows
 from plainbayes.model.automatic.held_out import HeldOut
 from plainbayes.records import Array, Floats
 
+_TILE = 512  # rows
+
 
 class Tables(NamedTuple):
     """Where each row falls in some tables, in the form that kernels/automatic/cells.py describes."""
@@ -73,7 +75,9 @@ class Evidence:
         self, table: int, parents: Array, cells: Array, labels: Array, removed: Array, weights: Floats, out: Array
     ) -> None:
         span, smoothing = self.tables.span(table), (self.unit, self.prior, self.strength)
-        rows = cells, labels, removed
-        add_evidence(
-            self.counts, span.start, span.stop - span.start, parents, *smoothing, *rows, weights.astype(np.float32), out
-        )
+        n_cells = span.stop - span.start
+        n_nodes = int(parents[-1]) + 1 if len(parents) else n_cells
+        totals, nodes = np.empty((len(self.prior) + 1, n_nodes), np.float32), np.empty((len(weights), _TILE), np.uint32)
+        scratch = totals, nodes, np.empty((len(weights) + 2, _TILE), np.float32)
+        rows = cells, labels, removed, weights.astype(np.float32)
+        add_evidence(self.counts, span.start, n_cells, parents, *smoothing, *rows, *scratch, out)

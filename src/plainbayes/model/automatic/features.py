@@ -7,6 +7,8 @@ from typing import Self
 
 import numpy as np
 
+from plainbayes.errors import InputError, quoted
+from plainbayes.families.categorical import MOST_COUNTS
 from plainbayes.families.matrices import Matrix
 from plainbayes.kernels.threads import run_tasks
 from plainbayes.model.automatic.bins import Bins
@@ -81,6 +83,13 @@ class Features(Record, tag="features"):
         found = zip(data.levels(self.categories), self.common, strict=True)
         rare = (Levels(tuple(name for name in own.names if name not in common.places)) for own, common in found)
         return replace(self, rare=tuple(rare))
+
+    def require_room(self, n_classes: int) -> None:
+        if sum(self.sizes) * n_classes > MOST_COUNTS:
+            raise InputError(
+                f"Column {quoted(self.columns[np.argmax(self.sizes)])} has about {max(self.sizes):,} values. With "
+                f"{n_classes:,} classes the model would pass its limit of {MOST_COUNTS:,} counts. Leave the column out."
+            )
 
     def places_in(self, other: "Features") -> Array:
         """For each code of each feature, side by side, its place among the other's codes, or -1."""

@@ -102,4 +102,5 @@ def scramble(keys: Array) -> Array:
     """A one-to-one mix of the bits of uint64 keys."""
     for factor in 0xBF58476D1CE4E5B9, 0x94D049BB133111EB:
         keys = (keys ^ (keys >> np.uint64(31))) * np.uint64(factor)
-    return keys ^ (keys >> np.uint64(31))
+    keys ^= keys >> np.uint64(31)
+    return keys

@@ -65,7 +65,8 @@ class Splitter:
         codes = (self.passed[features] <= share[..., None]).sum(axis=-1)
         last = _N_CODES - 1 - self.usable[:, ::-1].argmax(axis=1)
         two_valued = ~self.ordered & (self.usable.sum(axis=1) == 2)  # where either code makes the same split
-        return np.where(two_valued[features], last[features], np.minimum(codes, last[features]))
+        drawn: Array = np.where(two_valued[features], last[features], np.minimum(codes, last[features]))
+        return drawn
 
     def random_grids(self, importance: Floats, n_grids: int, depth: int) -> Array:
         """(grids, depth, 3). A feature is drawn by its importance, and less often once the grid has it."""
@@ -136,7 +137,8 @@ class _Search:
         self._pack()
         lengths = self.packed[:, -1].astype(np.float64)
         self.damping = float((lengths**2).sum() / (lengths.sum() + 1e-30))
-        spread = gram(self.residuals)
+        # Either way round has the same sum of squares.
+        spread = gram(min(self.residuals, self.residuals.T, key=len).copy())
         self.n_dimensions = max(1.0, lengths.sum() ** 2 / ((spread**2).sum() + 1e-30))
 
     def _pack(self) -> None:
@@ -145,9 +147,10 @@ class _Search:
     def rate(self, cells: Array, depth: int) -> tuple[Floats, Array]:
         """Each feature's greatest surprise, by Chernoff's bound on a chi-square, and the code that has it."""
         splitter = self.splitter
-        sums = np.empty((1 << depth, _N_CODES + 2, self.packed.shape[1]), np.float32)
+        sums = np.empty((_N_CODES + 2) * self.packed.shape[1] << depth, np.float32)
         out = np.zeros((2, *splitter.usable.shape))
-        rate_splits(cells, splitter.codes, splitter.sizes, splitter.ordered, self.packed, self.damping, sums, out)
+        features = splitter.codes, splitter.sizes, splitter.ordered
+        rate_splits(cells, 1 << depth, *features, self.packed, self.damping, sums, out)
         freedom = out[1] + 0.3
         excess = np.maximum(out[0], 0) / freedom
         surprises = self.n_dimensions * freedom / 2 * (excess - np.log1p(excess)) * splitter.usable

@@ -64,6 +64,7 @@ class TablePart(WeightedPart, tag="automatic table"):
 
     def counted(self, data: Table, labels: Labels) -> Self:
         part = replace(self, features=self.features.for_categories_of(data))
+        part.features.require_room(self.n_classes)
         codes, step = part.read(data), max(_CODES_AT_A_TIME // len(part.features), 1024)
         total = None
         for start in range(0, data.shape[0], step):
@@ -118,6 +119,7 @@ class TablePart(WeightedPart, tag="automatic table"):
         if list(map(len, rare)) == list(map(len, self.features.rare)):
             return self
         features = replace(self.features, rare=rare)
+        features.require_room(self.n_classes)
         return replace(self, features=features, counts=take(self.counts, features.places_in(self.features), axis=1))
 
     def _pruned(self) -> Self:
