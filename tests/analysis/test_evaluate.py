@@ -299,3 +299,15 @@ def test_users_text_stays_text_and_chinese_lines_up():
     assert "<b>" not in page and "&lt;b&gt;" in page
     matrix = text.split("\n\n")[2].splitlines()[1:]
     assert len(matrix) == 3 and len(set(map(cell_len, matrix))) == 1
+
+
+def test_scoring_in_runs_changes_no_score(monkeypatch):
+    X = np.random.default_rng(0).normal(size=(300, 2))
+    y = (X[:, 0] + X[:, 1] ** 2 > 1).astype(int)
+    whole = pb.evaluate(pb.GaussianNB(), X, y)
+    monkeypatch.setattr("plainbayes.analysis.tally._CELLS_AT_A_TIME", 14)
+    in_runs = pb.evaluate(pb.GaussianNB(), X, y)
+    assert (in_runs.accuracy, in_runs.log_loss, in_runs.auc) == pytest.approx(
+        (whole.accuracy, whole.log_loss, whole.auc)
+    )
+    assert in_runs.suspects == whole.suspects

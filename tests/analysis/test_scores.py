@@ -13,7 +13,6 @@ import plainbayes as pb
 from plainbayes.analysis import tally as tally_module
 from plainbayes.analysis.evaluation import score_batches
 from plainbayes.analysis.scores import wilson
-from plainbayes.analysis.tally import UnknownLabels
 
 
 def rows(n_rows, n_classes, seed=0):
@@ -102,7 +101,7 @@ def test_labels_that_the_model_lacks_are_mistakes_and_an_error_if_they_are_all()
     scores = score_batches(model, [(X[:1], ["maybe"], None), (X[1:], ["no", "yes", "yes"], None)])
     assert (scores.accuracy, scores.auc, scores.classes) == (0.75, 1, ["no", "yes", "maybe"])
     assert any("25.0%" in warning and "'maybe'" in warning for warning in scores.warnings)
-    with pytest.raises(UnknownLabels, match=r"'no\.', 'yes\.'.*'no', 'yes'"):
+    with pytest.raises(pb.InputError, match=r"'no\.', 'yes\.'.*'no', 'yes'"):
         score_batches(model, [(X, ["no.", "no.", "yes.", "yes."], None)])
     with pytest.raises(pb.InputError, match="no row to score"):
         score_batches(model, [])

@@ -7,7 +7,7 @@ import numpy as np
 
 from plainbayes.analysis.giveaways import Giveaway, giveaways_for
 from plainbayes.analysis.scores import Rule, Scores
-from plainbayes.analysis.tally import Answers, Tally
+from plainbayes.analysis.tally import Answers, Tally, runs
 from plainbayes.analysis.threshold import Goal, Threshold
 from plainbayes.display import Block, Caution, Grid, decimal, percent, shortened
 from plainbayes.errors import listed, quoted
@@ -190,8 +190,9 @@ def score_batches(
     goal.check(model.classes)
     tally = Tally(model.classes, model.class_count)
     for X, y, weights in batches:
-        answers = Answers.of(model, X)
-        tally.add(read_labels(y, len(answers.predicted), weights), answers)
+        for run in runs(len(y), len(model.classes)):
+            answers = Answers.of(model, X[run])
+            tally.add(read_labels(y[run], len(answers.predicted), None if weights is None else weights[run]), answers)
     giveaways = []
     if training is not None:
         X, y, weights = training

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from plainbayes.analysis.tally import runs
 from plainbayes.errors import InputError, quoted, suggestion
 from plainbayes.files.source import Source
 from plainbayes.model.core import Model
@@ -14,7 +15,6 @@ from plainbayes.model.tables.cells import loosely
 from plainbayes.scale.columns import as_features, features_of, scoring_types
 
 _PLAIN_NUMBER = r"^-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]{1,14})?$"
-_MOST_PROBABILITIES = 8_000_000  # at a time, which bounds the memory that many classes take
 
 
 def class_place(model: Model, label: str) -> int:
@@ -36,10 +36,9 @@ def predictions(
     """The kept columns as they were written, the prediction and its probability, the probability of each class at
     the places in `classes`, and the reasons. Input with no rows gives one empty frame."""
     types = scoring_types(model, source)
-    step = max(_MOST_PROBABILITIES // len(model.classes), 1)
     for batch in source.select(types, copies=keep):
-        for start in range(0, max(batch.height, 1), step):
-            columns = batch.slice(start, step).get_columns()
+        for run in runs(batch.height, len(model.classes)):
+            columns = batch[run].get_columns()
             X = as_features(model, pl.DataFrame(columns[: len(types)]))
             answers = _answers(model, X, classes, n_reasons)
             names = _apart(keep, [answer.name for answer in answers])

@@ -16,11 +16,14 @@ MOST_TABULATED = 1_000  # classes, beyond which a table of every pair of them is
 MOST_SUSPECTS = 1_000
 N_BANDS = 10
 _KEPT_CELLS = 2_000_000  # probabilities kept for the curves; more are sampled, class by class
+_CELLS_AT_A_TIME = 8_000_000
 _LEAST = np.finfo(np.float64).eps  # where scikit-learn's log loss clips a probability
 
 
-class UnknownLabels(InputError):
-    """No label of the rows to score is a class of the model."""
+def runs(n_rows: int, n_classes: int) -> list[slice]:
+    """Runs of rows whose probabilities fit in memory however many classes there are. No rows make one empty run."""
+    step = max(_CELLS_AT_A_TIME // n_classes, 1)
+    return [slice(start, start + step) for start in range(0, max(n_rows, 1), step)]
 
 
 class Answers(NamedTuple):
@@ -153,7 +156,7 @@ class Tally:
         if not totals.any():
             raise InputError("There is no row to score: each needs a label, and a weight above zero.")
         if not totals[: len(self.classes)].any():
-            raise UnknownLabels(
+            raise InputError(
                 f"The rows to score are labelled {listed(list(self.places)[len(self.classes) :])}, but the model's "
                 f"classes are {listed(self.classes)}. Give both the same labels."
             )

@@ -12,7 +12,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import has_fit_parameter
 
 from plainbayes.analysis.folds import Dataset, Fold
-from plainbayes.analysis.tally import Answers, Tally
+from plainbayes.analysis.tally import Answers, Tally, runs
 from plainbayes.errors import DataNote, InputError
 from plainbayes.estimators.base import Classifier
 from plainbayes.model.core import Model
@@ -65,16 +65,26 @@ def run_folds(model: Any, data: Dataset, folds: list[Fold], tally: Tally) -> Ite
     uses = np.bincount(np.concatenate([fold.held_out for fold in folds]))
     tally.repeats = float(np.square(uses).sum() / uses.sum())
     for fold in folds:
-        training, held_out = data.take(fold.training), data.take(fold.held_out)
+        training = data.take(fold.training)
         with in_parts(model, data):
             start = perf_counter()
             fitted = fit_copy(model, training)
-            middle = perf_counter()
-            answers = ask(fitted, held_out.X)
-            end = perf_counter()
-        tally.add(held_out.labels, answers, fold.held_out)
-        right = places_in(data.labels.classes, answers.classes).take(answers.predicted) == held_out.labels.codes
-        yield Trial(fitted, right, middle - start, end - middle)
+            fit_seconds = perf_counter() - start
+            right, predict_seconds = add_answers(fitted, data, fold.held_out, tally)
+        yield Trial(fitted, right, fit_seconds, predict_seconds)
+
+
+def add_answers(fitted: Any, data: Dataset, rows: Array, tally: Tally) -> tuple[Array, float]:
+    """Tally the model's answers for these rows. Returns which were right, and the seconds that it took to give them."""
+    right, seconds = np.empty(len(rows), bool), 0.0
+    for run in runs(len(rows), len(tally.classes)):
+        part = data.take(rows[run])
+        start = perf_counter()
+        answers = ask(fitted, part.X)
+        seconds += perf_counter() - start
+        tally.add(part.labels, answers, rows[run])
+        right[run] = places_in(data.labels.classes, answers.classes).take(answers.predicted) == part.labels.codes
+    return right, seconds
 
 
 def fit_copy(model: Any, data: Dataset) -> Any:

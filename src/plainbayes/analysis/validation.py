@@ -12,7 +12,7 @@ from plainbayes.analysis.giveaways import giveaways_for
 from plainbayes.analysis.tally import Tally
 from plainbayes.analysis.threshold import Goal
 from plainbayes.analysis.trials import (
-    ask,
+    add_answers,
     core_of,
     cross_validated,
     fit_copy,
@@ -23,6 +23,7 @@ from plainbayes.analysis.trials import (
 from plainbayes.errors import InputError, note
 from plainbayes.model.inputs.labels import places_in
 from plainbayes.model.tables.schema import TableSchema
+from plainbayes.records import Array
 
 
 def evaluate(
@@ -85,7 +86,7 @@ def evaluate(
         places = places_in(data.labels.classes, classes := np.asarray(model.classes_))
         tally = Tally(classes, core.class_count if core else np.append(data.labels.totals, 0)[places])
         goal.check(classes)
-        tally.add(data.labels, ask(model, data.X))
+        add_answers(model, data, np.arange(data.n_rows), tally)
         return Evaluation(tally, "test rows", goal=goal, rule=rule, fitted_elsewhere=bool(core), n_given=data.n_rows)
 
     if core and not np.isclose(core.class_count.sum(), data.labels.totals.sum()):
@@ -98,13 +99,13 @@ def evaluate(
         if not isinstance(test, tuple | list) or len(test) not in (2, 3):
             raise InputError("test must be the pair (X_test, y_test), or those and the rows' weights.")
         held_out, fitted, how = Dataset.of(*test), fit_copy(model, data), "test rows"
-        tally = _tallied(fitted, data, held_out)
+        tally = _tallied(fitted, data, held_out, np.arange(held_out.n_rows))
     elif split is not None:
         parts = make_split(data, split, seed, find_groups(data, groups, model))
         training = data.take(parts[0])
         with in_parts(model, data):
             fitted, how = fit_copy(model, training), "test rows, set aside beforehand"
-            *tallies, tally = [_tallied(fitted, training, data.take(rows), rows) for rows in parts]
+            *tallies, tally = [_tallied(fitted, training, data, rows) for rows in parts]
         earlier = dict(zip(("training", "validation"), tallies, strict=False))
     else:
         folds = make_folds(data, cv, seed, find_groups(data, groups, model))
@@ -119,7 +120,7 @@ def evaluate(
     return Evaluation(tally, how, goal=goal, rule=rule, earlier=earlier, giveaways=giveaways, n_given=n_given)
 
 
-def _tallied(fitted: Any, training: Dataset, scored: Dataset, rows: Any = None) -> Tally:
+def _tallied(fitted: Any, training: Dataset, scored: Dataset, rows: Array) -> Tally:
     tally = Tally(training.labels.classes, training.labels.totals)
-    tally.add(scored.labels, ask(fitted, scored.X), rows)
+    add_answers(fitted, scored, rows, tally)
     return tally

@@ -18,6 +18,7 @@ from plainbayes.files.results import refuse_overwrite
 from plainbayes.files.source import Source
 from plainbayes.files.target import Target, refuse_non_classes, refuse_other_labels
 from plainbayes.model.core import Model
+from plainbayes.model.inputs.labels import read_classes
 from plainbayes.model.recipe import METHODS, Recipe
 from plainbayes.model.tables.kinds import CATEGORY, KINDS, TEXT
 from plainbayes.scale.examples import Examples
@@ -153,11 +154,12 @@ def read_training(arguments: Namespace, console: Console) -> Training:
     kinds = {name: kind for name, kind in kinds.items() if name in chosen.columns and name != target.weight}
     examples = Examples.to_train(chosen, target.column, target.weight, kinds, prepare, target.read_as)
     sample = examples.sample()
-    if sample.rows.y.n_unique() == 1:
+    classes = read_classes(sample.rows.y.unique())  # refuses too many
+    if len(classes) == 1:
         remedy = "Move the --cuts" if target.cuts else "Choose a --target with two classes or more"
         raise InputError(f"Every row of {quoted(target.column)} is {quoted(sample.rows.y[0])}. {remedy}.")
-    if sample.rows.y.dtype.is_integer() and (n_classes := sample.rows.y.n_unique()) > 10 and is_doubted:
-        note(f"Each of the {n_classes:,} numbers in {quoted(target.column)} is a class. To predict bands, see --cuts")
+    if sample.rows.y.dtype.is_integer() and len(classes) > 10 and is_doubted:
+        note(f"Each of the {len(classes):,} numbers in {quoted(target.column)} is a class. For bands, see --cuts")
     return Training(source, target, kinds, examples, sample)
 
 

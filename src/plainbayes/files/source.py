@@ -120,7 +120,7 @@ class Source:
             hint = (
                 suggestion(text, self.columns)
                 if self._parts[0].headed
-                else f"It has no header: give a position, 0 to {width - 1}."
+                else f"It has no header: give a position, 0 to {width - 1}. If its first row is one, say --header."
             )
         elif -width <= int(text) < width:
             return self.columns[int(text)]

@@ -126,6 +126,8 @@ def united(classes: Array, others: Array) -> Array:
         return others
     if isinstance(classes[0], str) != isinstance(new[0], str):
         raise InputError(f"The labels {listed(new)} are of another type than the model's: {listed(classes)}.")
+    if len(classes) + len(new) > MOST_CLASSES:
+        raise InputError(f"The rows have over {MOST_CLASSES:,} distinct labels, which is the limit. Is y an ID?")
     return np.sort(np.concatenate([classes, new]))
 
 
