@@ -18,6 +18,7 @@ _PER_KNOT = f(1 / np.log(7))  # the knots are at 1, 7, 49... rows
 _DUST = f(1e-5)  # of a count, for what float32 leaves of one that is removed whole
 _OPEN, _CLOSE = ord("["), ord("]")
 _AHEAD = 8
+_RATE, _DAMPING, _SLIGHT = f(0.1), f(0.03), f(0.01)
 _COMMON = f(20)  # rows
 
 # The columns of `Tallies.words` and `Tallies.entries`.
@@ -91,11 +92,11 @@ def _standing(words: Array, word: int, rows: f, count: f, balanced: f) -> tuple[
     rows_left, total = words[u(word), _ROWS] - rows, words[u(word), _TOTAL] - count
     rest = max(words[u(word), _BALANCED] - balanced, _DUST * words[u(word), _BALANCED])
     position = min(fast_log(max(rows_left, f(1))) * _PER_KNOT, f(N_KNOTS - 1.001))
-    knot = np.int32(words[u(word), _GROUP]) * N_KNOTS + np.int32(position)
+    knot = int(words[u(word), _GROUP]) * N_KNOTS + int(position)
     is_left = total > _DUST * words[u(word), _TOTAL]
     return (
         knot if is_left else -1,
-        position - f(np.int32(position)),
+        position - f(int(position)),
         (f(1) / total, f(1) / rest, f(1) / (rest + f(0.5))),
     )
 
@@ -108,7 +109,7 @@ def _curves(count: f, balance: f, reciprocals: tuple[f, f, f]) -> tuple[f, f, f,
     purity *= purity
     return (
         fast_log(f(1) + f(3) * balanced),
-        balanced / (balanced + f(0.1)),
+        f(2) * np.sqrt(balanced) * reciprocals[2],
         min(balanced * reciprocals[1], f(1)),
         min(count * reciprocals[0], f(1)),
         purity * purity,
@@ -239,13 +240,13 @@ def refine_weights(
             total += errors[own]
         for own in range(len(prior)):
             errors[own] = rates[place] * (errors[own] / total - f(own == label))
-        if errors[label] > -0.01:  # most rows are sure of their class, and teach nothing
+        if errors[label] > -_SLIGHT:  # most rows are sure of their class, and teach nothing
             continue
         for step in range(n_met):
             entry = u(met[step])
             error = errors[u(classes[entry])]
-            if abs(error) > 0.01:
+            if abs(error) > _SLIGHT:
                 slope = error * terms[step]
                 entries[entry, _SQUARES] += slope * slope
-                move = f(0.1) * slope / np.sqrt(entries[entry, _SQUARES] + f(0.03))
+                move = _RATE * slope / np.sqrt(entries[entry, _SQUARES] + _DAMPING)
                 entries[entry, CHANGE] = max(entries[entry, CHANGE] - move, f(-1))

@@ -19,7 +19,7 @@ _MOST_BIASES = 64  # for the most frequent classes
 _MOST_SCORES = 1 << 17  # rows times classes, for the shared weights
 _RIDGE = 10.0
 _LUCK = 0.5  # nats
-_MOST_VISITS = 1 << 23  # to entries, by the rows that only train the words' own weights
+_MOST_VISITS = 1 << 26  # to entries, by the rows that only train the words' own weights
 _LEAST_SPREAD = 0.05
 _TOLERANCE = 2e-3
 _FEW_DOCUMENTS = 20  # too few to show what words are worth, so they are taken at face value
@@ -41,12 +41,12 @@ def offer_words(table: WordTable, documents: Counts, fit: WeightFit) -> Callable
     sizes = np.diff(table.starts)
     visits = (table.values[:, ROWS] * sizes.repeat(sizes)).sum() / fit.class_count.sum()
     others = (values[: int(_MOST_VISITS / visits)] for values in held.others)
-    rows, labels, weights, removed = (np.append(*pair) for pair in zip(others, held, strict=False))
+    rows, labels, weights, removed = (np.append(*pair) for pair in zip(others, held[:4], strict=True))
     scores = np.zeros((2, len(held.rows), table.n_classes), np.float32)
     left_out, rates = LeftOut(*matrix, rows, labels, removed), np.minimum(weights, _HEAVIEST)
-    shared, *by_class = (values.astype(np.float32) for values in (strengths, bias, fit.log_prior))
+    shared, biases, prior = (values.astype(np.float32) for values in (strengths, bias, fit.log_prior))
     fold(tallies, shared)
-    kernels.refine_weights(tallies, left_out, shared, *by_class, rates, scores)
+    kernels.refine_weights(tallies, left_out, shared, biases, prior, rates, scores)
     changes = tallies.entries[:, kernels.CHANGE]
     trust = min(1, _FEW_DOCUMENTS / held.n_observations) ** 2
     # The shared weights were fitted to these same rows, which flatters them by about a nat for each (Akaike).
