@@ -77,7 +77,7 @@ def test_every_output_format_reads_back(trained, suffix):
     summary = trained.json(f"{PREDICT} --keep-all -o out.{suffix}")
     found = pb.read_table(f"out.{suffix}")
     assert summary["predicted"] == dict(expected["prediction"].value_counts().rows())
-    assert found.columns == expected.columns and found["prediction"].equals(expected["prediction"])
+    assert found.columns == expected.columns and found["prediction"].to_list() == expected["prediction"].to_list()
 
 
 def test_a_workbook_gets_numbers_as_numbers(trained):
@@ -140,3 +140,8 @@ def test_the_model_remembers_how_gaps_are_written(cli, students):
     students.with_columns(pl.col("midterm").fill_null(-999)).write_csv("coded.csv")
     cli("train coded.csv -t result --missing -999 --model textbook -o m.pbm")
     assert cli("predict m.pbm coded.csv").out == cli(PREDICT).out
+
+
+def test_a_label_never_opens_as_a_formula(cli):
+    cli("train students.csv -t result --relabel pass =1+1 --relabel fail - --model textbook -o m.pbm")
+    assert set(cli.table(PREDICT)["prediction"]) == {"'=1+1", "-"}

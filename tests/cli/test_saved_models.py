@@ -92,3 +92,9 @@ def test_an_update_never_undoes_another(trained, students, monkeypatch):
     monkeypatch.setattr(fitting, "learn", overtaken)
     assert "meanwhile" in trained.refusal("update m.pbm --add students.csv")
     assert pb.load("m.pbm").class_count_.sum() == 591
+
+
+def test_an_update_cannot_pass_the_limit_on_classes(trained, students, monkeypatch):
+    monkeypatch.setattr("plainbayes.model.inputs.labels.MOST_CLASSES", 2)
+    students[:1].with_columns(result=pl.lit("merit")).write_csv("new.csv")
+    assert "limit" in trained.refusal("update m.pbm --add new.csv")

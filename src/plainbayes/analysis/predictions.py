@@ -1,7 +1,7 @@
 """A model's answers for a file, as a table that is made a batch at a time."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import polars as pl
@@ -10,9 +10,11 @@ from plainbayes.analysis.tally import runs
 from plainbayes.errors import InputError, quoted, suggestion
 from plainbayes.files.source import Source
 from plainbayes.model.core import Model
-from plainbayes.model.explaining import Explanation, explain_rows, predict_with_reasons
 from plainbayes.model.tables.cells import loosely
 from plainbayes.scale.columns import as_features, features_of, scoring_types
+
+if TYPE_CHECKING:
+    from plainbayes.model.explaining import Explanation
 
 _PLAIN_NUMBER = r"^-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]{1,14})?$"
 
@@ -51,12 +53,17 @@ def _answers(model: Model, X: Any, classes: Sequence[int], n_reasons: int) -> li
         probabilities = np.empty((0, len(model.classes)))
         reasons = [pl.Series(f"reason_{rank + 1}", dtype=pl.String) for rank in range(n_reasons)]
     elif n_reasons:
+        from plainbayes.model.explaining import predict_with_reasons
+
         probabilities, reasons = predict_with_reasons(model, X, n_reasons)
     else:
         probabilities = model.probabilities(X)
     chosen = model.decide(probabilities)
+    labels = pl.Series("prediction", model.classes.tolist())
+    if labels.dtype == pl.String:  # so that counting and writing look at each class once, not at each row
+        labels = labels.cast(pl.Enum(labels))
     return [
-        pl.Series("prediction", model.classes.tolist()).gather(chosen),
+        labels.gather(chosen),
         pl.Series("probability", probabilities[np.arange(len(chosen)), chosen]),
         *(pl.Series(probability_column(model, place), probabilities[:, place]) for place in classes),
         *reasons,
@@ -86,8 +93,10 @@ def top_rows(batches: Iterable[pl.DataFrame], column: str, n_rows: int) -> pl.Da
     return best
 
 
-def explain_row(model: Model, source: Source, number: int, **options: Any) -> Explanation:
+def explain_row(model: Model, source: Source, number: int, **options: Any) -> "Explanation":
     """Rows are numbered from 1. `options` are those of `explain_rows`."""
+    from plainbayes.model.explaining import Explanation, explain_rows
+
     n_rows = 0
     for X in features_of(model, source):
         place, n_rows = number - 1 - n_rows, n_rows + len(X)

@@ -93,6 +93,8 @@ def _as_text(cells: pl.Series, for_terminal: bool) -> tuple[pl.Series, int]:
     """The cells such that none opens as a formula or steers a terminal, and how many looked like one."""
     if cells.dtype not in (pl.String, pl.Categorical, pl.Enum):
         return cells, 0
+    if isinstance(cells.dtype, pl.Enum) and not for_terminal and not _as_text(cells.dtype.categories, False)[1]:
+        return cells, 0
     cells = cells.cast(pl.String)
     if for_terminal:
         cells = cells.str.replace_all(_CONTROL, "\ufffd")
