@@ -6,7 +6,7 @@ from typing import TypedDict
 
 from plainbayes.errors import InputError, quoted
 
-BATCH_BYTES = 8 << 20
+BATCH_BYTES = 6 << 20
 MOST_COLUMNS = 100_000
 LARGEST_CELL = 128 << 20
 MOST_SHEET_CELLS = 50_000_000

@@ -19,7 +19,7 @@ from plainbayes.files.formats.frames import Frame
 from plainbayes.files.formats.grid import are_unnamed
 from plainbayes.files.formats.opening import open_parts
 from plainbayes.files.formats.part import Batches, Notes, Part, reading
-from plainbayes.files.options import ReadArguments, ReadOptions
+from plainbayes.files.options import BATCH_BYTES, ReadArguments, ReadOptions
 from plainbayes.kernels.threads import run_tasks
 
 PathLike: TypeAlias = str | os.PathLike[str]
@@ -171,12 +171,15 @@ class Source:
             return
         # Only input that has to be inferred is likely to be read twice.
         inferring = not all(column.settled for column in self._columns)
-        room = _KEPT_BYTES if inferring and self.paths and sum(part.size for part in self._parts) < _KEPT_BYTES else 0
+        size = sum(part.size for part in self._parts)
+        room = _KEPT_BYTES if inferring and self.paths and size < _KEPT_BYTES else 0
         notes, kept, schema, outdated = Counter[str](), [], None, False
         for batch in self._convert(notes):
             schema = schema or batch.dtypes
             outdated |= inferring and (batch.dtypes != schema or any(c.outdated for c in self._columns))
-            room -= int(batch.estimated_size()) + 16 * batch.height * batch.dtypes.count(pl.String())
+            taken = int(batch.estimated_size()) + 16 * batch.height * batch.dtypes.count(pl.String())
+            # If the first batch shows that all will not fit, memory is not filled up to find that out.
+            room -= taken if kept or taken * size < _KEPT_BYTES * BATCH_BYTES else room
             kept.append(batch)
             if room <= 0:
                 kept.clear()

@@ -72,7 +72,7 @@ class _Pool:
         if self._bars:
             codes, labels = distinct(batch.y)
             chosen = keys <= np.array([self._bars.get(label, NO_BAR) for label in labels.tolist()], np.uint64)[codes]
-            batch, keys = _copied(batch.where(chosen)), keys[chosen]
+            batch, keys = batch.where(chosen), keys[chosen]
         self.batches.append(batch)
         self.keys.append(keys)
         if sum(map(len, self.keys)) > 1.5 * self.size:
@@ -91,9 +91,6 @@ class _Pool:
 
 
 def _copied(batch: Batch) -> Batch:
-    """Strings picked from a batch still point into all of its text, and would keep it in memory."""
-
-    def is_long(cells: pl.Series) -> bool:
-        return cells.dtype == pl.String and cells.estimated_size() > _VIEW_BYTES * len(cells)
-
-    return batch._replace(X=pl.DataFrame([cells + "" if is_long(cells) else cells for cells in batch.X.get_columns()]))
+    """In one piece. Strings that are picked from a batch still point into all of its text, and keep it in memory."""
+    columns = [cells + "" if cells.dtype == pl.String else cells for cells in batch.X.rechunk().get_columns()]
+    return Batch(pl.DataFrame(columns), batch.y.rechunk(), batch.weights)

@@ -12,6 +12,7 @@ from plainbayes.records import Array
 _FEW = 256  # rows, which a dict numbers sooner than a kernel starts
 _WORTH_ARROW = 50_000  # rows, which repay importing pyarrow
 _NONE = np.array(None)
+_rows_seen = 0
 
 
 class Distinct(NamedTuple):
@@ -24,7 +25,7 @@ def distinct(column: Any) -> Distinct:
     if is_from("polars", "Series", column):
         if column.dtype.is_numeric() and not column.null_count() and not column.dtype.is_decimal():
             return distinct(column.to_numpy())
-        if len(column) < _WORTH_ARROW or column.dtype.is_nested() or column.dtype.is_object():
+        if not _is_worth_arrow(len(column)) or column.dtype.is_nested() or column.dtype.is_object():
             return _of_objects(column.to_list())
         from polars import CompatLevel
 
@@ -42,6 +43,13 @@ def distinct(column: Any) -> Distinct:
         return _of_array(column)
     codes, values = _of_objects(column.tolist())
     return Distinct(codes, values if column.dtype == object else values.astype(column.dtype))
+
+
+def _is_worth_arrow(n_rows: int) -> bool:
+    """The batches of a long stream repay the import between them."""
+    global _rows_seen
+    _rows_seen += n_rows
+    return n_rows >= (4 * _FEW if _rows_seen > 20 * _WORTH_ARROW else _WORTH_ARROW)
 
 
 def _of_objects(values: list[Any]) -> Distinct:
