@@ -161,3 +161,9 @@ def test_public_files(cli, public_data):
     test = "--test", public_data / "adult_test.csv.gz"
     assert "--relabel '<=50K.' '<=50K' --relabel '>50K.' '>50K'" in cli.refusal(*adult, *test)
     assert cli.json(*adult, *test, "--relabel", "<=50K.", "<=50K", "--relabel", ">50K.", ">50K")["accuracy"] > 0.8
+
+
+def test_a_file_in_which_nothing_varies_is_refused(cli):
+    Path("flat.csv").write_text("size,note,y\n" + "1,,a\n1,,b\n" * 10)
+    assert "constant, empty" in cli.refusal("train flat.csv -t y -o flat.pbm")
+    assert not Path("flat.pbm").exists()

@@ -78,6 +78,8 @@ def run(arguments: Namespace, console: Console) -> None:
     else:  # a threshold is never chosen on the test file
         holdout = Holdout(arguments.folds, arguments.split, arguments.seed, goal)
         model, evaluation = fit_and_score(recipe, data.examples, sample, holdout)
+    if not model.parts:
+        raise InputError("There is no column to learn from: each is constant, empty or an identifier.")
     model, scored = replace(model, about=data.about(arguments)), data.examples
     account = training_account(data, model)
     if arguments.test:

@@ -173,7 +173,8 @@ class Source:
         inferring = not all(column.settled for column in self._columns)
         size = sum(part.size for part in self._parts)
         room = _KEPT_BYTES if inferring and self.paths and size < _KEPT_BYTES else 0
-        notes, kept, schema, outdated = Counter[str](), [], None, False
+        kept: list[pl.DataFrame] = []
+        notes, schema, outdated = Counter[str](), None, False
         for batch in self._convert(notes):
             schema = schema or batch.dtypes
             outdated |= inferring and (batch.dtypes != schema or any(c.outdated for c in self._columns))
