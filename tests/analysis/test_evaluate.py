@@ -141,6 +141,11 @@ def test_copies_of_a_document_are_never_on_both_sides(options):
         assert pb.evaluate(model, X, y, **options).accuracy < 0.7
 
 
+def test_case_and_outer_spaces_do_not_make_another_document():
+    documents = ["Win a prize now", "see you at lunch", "WIN A PRIZE NOW", " See you at lunch\n", "win a prize"]
+    assert find_groups(Dataset.of(documents, [1, 0, 1, 0, 1]), None, None).tolist() == [0, 1, 0, 1, 4]
+
+
 def test_rows_that_merely_share_values_are_parted():
     phrases = ["the parcel came late and was badly damaged", "the parcel came on time and was fine"] * 50
     blanks = pl.DataFrame({"text": [*copies()[0][:60], *[None, " "] * 20]})

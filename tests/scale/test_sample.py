@@ -65,10 +65,11 @@ def test_copies_of_a_document_cannot_raise_the_score(method):
     rng = np.random.default_rng(0)
     texts = np.array([" ".join(f"word{n}" for n in rng.integers(0, 50_000, 8)) for _ in range(600)])
     y, rows = rng.integers(0, 2, 600), rng.integers(0, 600, 12_000)  # nothing to learn but the documents themselves
-    examples = examples_of(text=texts[rows], time=rng.random(len(rows)), y=y[rows])
+    written = np.where(rng.random(len(rows)) < 0.5, texts[rows], np.char.upper(texts[rows]))
+    examples = examples_of(text=written, time=rng.random(len(rows)), y=y[rows])
     model, tested, held, accuracy = held_out(Recipe(method), examples)
     assert accuracy < 0.65
-    assert tested.class_count.sum() == (~np.isin(texts[rows], held.X["text"])).sum()
+    assert tested.class_count.sum() == (~np.isin(texts[rows], held.X["text"].str.to_lowercase())).sum()
     assert model.class_count.sum() == len(rows)
 
 

@@ -88,7 +88,8 @@ def find_groups(data: Dataset, groups: Any, model: Any) -> Array:
         codes, documents = table.column(name).named
         # Beside other columns, a few stock phrases are values that rows share, and no documents.
         if len(texts) == len(kinds) or len(documents) > min(_MOST_STOCK_PHRASES, data.n_rows / 2):
-            firsts = _firsts(firsts * data.n_rows + codes)
+            read = np.array([text and text.strip().lower() for text in documents], object)  # as a model sees them
+            firsts = _firsts(firsts * data.n_rows + distinct(read).codes.take(codes))
             has_text |= np.array(list(map(bool, documents))).take(codes)
     return np.where(has_text, firsts, each)
 

@@ -54,6 +54,7 @@ def _groups(X: pl.DataFrame, texts: list[int], keys: Array) -> Array:
     if not texts:
         return keys
     documents = pl.DataFrame({str(place): X.to_series(place) for place in texts})
+    documents = documents.select(pl.all().cast(pl.String).str.strip_chars().str.to_lowercase())
     blank = documents.select(pl.all_horizontal(pl.all().is_null())).to_series().to_numpy()
     # The keys in a sample are all small, so they are hashed again to be held out as often as documents.
     return np.where(blank, pl.Series(keys).hash().to_numpy(), documents.hash_rows().to_numpy())
