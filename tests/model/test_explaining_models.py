@@ -134,3 +134,14 @@ def test_ranges_in_words():
     assert real_ranges(np.array([0.12345, 2.5])) == ["under 0.123", "0.123 to 2.5", "2.5 and over"]
     assert real_ranges(np.array([1000.1, 1000.2]))[1] == "1000.1 to 1000.2"
     assert real_ranges(np.array([19722.5]), dates=True) == ["before 2024-01-01", "2024-01-01 and later"]
+
+
+def test_a_model_that_uses_no_column_is_explained_by_its_base_rate(tmp_path):
+    X, y = pl.DataFrame({"constant": [1] * 8, "empty": [None] * 8}), [0, 1, 1, 1] * 2
+    model = pb.NaiveBayes().fit(X, y)
+    for top in None, 2:
+        explanation = model.explain(X, top=top)
+        assert explanation.contributions.is_empty() and "the base rate" in str(explanation)
+        assert explanation.rows["base"].to_numpy() == pytest.approx(np.log(3))
+    assert model.explain().columns.is_empty() and "75.0%" in str(model.explain())
+    pb.write_report(tmp_path / "report.html", pb.evaluate(pb.NaiveBayes(), X, y), model, X, y)

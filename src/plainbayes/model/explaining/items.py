@@ -31,6 +31,8 @@ class Items(NamedTuple):
 
     @staticmethod
     def joined(pieces: "list[Items]") -> "Items":
+        if not pieces:
+            return Items(*np.empty((2, 0), np.intp), *np.empty((3, 0)))
         return pieces[0] if len(pieces) == 1 else Items(*map(np.concatenate, zip(*pieces, strict=True)))
 
 

@@ -147,7 +147,7 @@ class _Rows:
         Feature f of part p is numbered (f + 1) * parts + p.
         """
         sources = list(zip(self.splitters, self.inputs, strict=True))
-        step = _ITEMS_AT_A_TIME // sum(splitter.width(X) for splitter, X in sources) + 1
+        step = _ITEMS_AT_A_TIME // (sum(splitter.width(X) for splitter, X in sources) or 1) + 1
 
         def split_run(first: int) -> tuple[Items, Any]:
             run = slice(first, min(first + step, stop))

@@ -145,9 +145,10 @@ class _Summary:
             frame = pl.concat(frames or [pl.DataFrame(schema=schema)]).select(*schema)
             return frame.with_columns(classes.gather(frame["class"]).alias("class"))
 
+        columns = self.frames["columns"] or [pl.DataFrame(schema={"column": str, "kind": str, "importance": float})]
         return ModelExplanation(
             priors=pl.DataFrame({"class": classes, "rows": self.class_count, "prior": self.priors}),
-            columns=pl.concat(self.frames["columns"]).sort("importance", descending=True, maintain_order=True),
+            columns=pl.concat(columns).sort("importance", descending=True, maintain_order=True),
             values=joined(self.frames["values"], ["column", "value"], "rows", "probability", "evidence"),
             curves=joined(self.frames["curves"], ["column"], "mean", "deviation"),
             words=joined(self.frames["words"], ["column", "word"], "count", "probability", "evidence"),
