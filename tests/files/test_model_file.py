@@ -67,8 +67,9 @@ def test_a_loaded_model_is_the_same_and_can_go_on_learning(saved):
     assert_array_equal(*(m.partial_fit(X[:9], LABELS[:9]).predict_proba(X) for m in (loaded, model)))
 
 
-@pytest.mark.parametrize("path", sorted(SAVED.glob("*/*.pbm")), ids=lambda path: f"{path.parent.name}-{path.stem}")
-def test_a_model_of_a_released_format_predicts_as_it_did(path):
+@pytest.mark.parametrize("name", sorted(path.relative_to(SAVED).as_posix() for path in SAVED.glob("*/*.pbm")))
+def test_a_model_of_a_released_format_predicts_as_it_did(name):
+    path = SAVED / name
     expected = json.loads((path.parent / "probabilities.json").read_text())[path.stem]
     assert_allclose(pb.load(path).predict_proba(MODELS[path.stem][1][:5]), expected, rtol=1e-6)
 
