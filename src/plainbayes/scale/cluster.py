@@ -51,7 +51,8 @@ class Partitions:
 
     def fold(self, work: Callable[[Rows], Total], join: Callable[[Total, Total], Total]) -> Total:
         shared = delayed(work, traverse=False)  # so that the graph holds a model once
-        return self._total([shared] * len(self._rows), lambda results: reduce(join, results))
+        join_all: Callable[[list[Total]], Total] = partial(reduce, join)
+        return self._total([shared] * len(self._rows), join_all)
 
     def _total(self, works: list[Any], join: Callable[[list[Total]], Total]) -> Total:
         level = [delayed(_worked)(works[number], number, *rows) for number, rows in enumerate(self._rows)]
@@ -158,7 +159,7 @@ def _blocks(collection: Any, optimize: bool = False) -> list[Any]:
         return list(whole_rows.to_delayed(optimize_graph=optimize).ravel())
     if not isinstance(collection, dd.DataFrame | dd.Series):
         raise InputError(f"A Dask {type(collection).__name__} has no columns. Use a DataFrame, Series or Array.")
-    return list(collection.to_delayed(optimize_graph=optimize))
+    return list(collection.to_delayed(optimize_graph=optimize))  # type: ignore[no-untyped-call]
 
 
 def _known_lengths(collection: Any) -> list[int] | None:
