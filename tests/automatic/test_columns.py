@@ -111,3 +111,10 @@ def test_one_row_and_many_agree_in_both_libraries(people):
     for row in range(0, 200, 7):
         np.testing.assert_allclose(model.predict_proba(X[row])[0], expected[row])
         np.testing.assert_allclose(model.predict_proba(frame.iloc[[row]])[0], expected[row])
+
+
+def test_row_numbers_are_recognised_in_a_thin_sample_and_a_sorted_measurement_is_not():
+    random = np.random.default_rng(0)
+    line = np.sort(random.choice(40_000, 2000, replace=False))
+    X = pl.DataFrame({"line": line, "pay": np.sort(random.integers(40_000, size=2000)), "noise": random.random(2000)})
+    assert NaiveBayes().fit(X, line > 20_000).left_out_ == {"line": "an identifier"}

@@ -167,3 +167,18 @@ def test_a_file_in_which_nothing_varies_is_refused(cli):
     Path("flat.csv").write_text("size,note,y\n" + "1,,a\n1,,b\n" * 10)
     assert "constant, empty" in cli.refusal("train flat.csv -t y -o flat.pbm")
     assert not Path("flat.pbm").exists()
+
+
+@pytest.mark.parametrize("options", ["--folds 5", "--split 50,50"])
+def test_row_numbers_that_the_model_leaves_out_have_no_part_in_its_score(cli, options):
+    noise = np.random.default_rng(0).random(60)
+    pl.DataFrame({"pupil": range(60), "noise": noise, "y": ["fail"] * 30 + ["pass"] * 30}).write_csv("sorted.csv")
+    assert cli.json(f"train sorted.csv -t y {options}")["accuracy"] < 0.75
+
+
+def test_a_relabelling_that_matches_no_label_is_pointed_out(cli):
+    assert (
+        "--relabel names 'Fail', which no row has. Did you mean 'fail'?"
+        in cli(f"{TRAIN} -t result --relabel Fail F").err
+    )
+    assert "--relabel" not in cli(f"{TRAIN} -t result --relabel fail F").err

@@ -140,11 +140,13 @@ def read_training(arguments: Namespace, console: Console) -> Training:
     source = open_data(arguments, console, arguments.data)
     target, kinds = chosen_target(source, arguments), chosen_kinds(source, arguments)
     is_doubted = kinds.pop(target.column, None) != CATEGORY and not target.cuts
-    is_checked = not is_doubted
+    is_checked, found = not is_doubted, set[str]()
 
     def prepare(cells: pl.Series) -> pl.Series:
         nonlocal is_checked
         labels = target.labels(cells)
+        if target.relabel:
+            found.update(replace(target, relabel={}).labels(cells).drop_nulls().unique().cast(pl.String))
         if not is_checked:
             refuse_non_classes(labels.drop_nulls().alias(target.column))
             is_checked = True
@@ -160,6 +162,9 @@ def read_training(arguments: Namespace, console: Console) -> Training:
         raise InputError(f"Every row of {quoted(target.column)} is {quoted(sample.rows.y[0])}. {remedy}.")
     if sample.rows.y.dtype.is_integer() and len(classes) > 10 and is_doubted:
         note(f"Each of the {len(classes):,} numbers in {quoted(target.column)} is a class. For bands, see --cuts")
+    if not getattr(arguments, "test", None):  # whose labels may be the ones meant
+        for label in sorted(target.relabel.keys() - found):
+            note(f"--relabel names {quoted(label)}, which no row has. {suggestion(label, sorted(found))}")
     return Training(source, target, kinds, examples, sample)
 
 

@@ -17,7 +17,7 @@ from plainbayes.model.tables.table import Table
 from plainbayes.records import Array, Floats
 
 _MOST_BIN_COUNTS = 1 << 22  # classes times bins, over all columns
-_FEWEST_ROW_NUMBERS = 50
+_FEWEST_ROW_NUMBERS, _FEWEST_SINGLE_STEPS = 50, 15
 
 
 class _Number:
@@ -35,9 +35,11 @@ class _Number:
 
     @property
     def numbers_the_rows(self) -> bool:
-        n_rows, (low, high) = len(self.values), self.range
-        dense = self.is_whole and n_rows >= _FEWEST_ROW_NUMBERS and n_rows - 1 + low <= high < 2 * n_rows + low
-        return dense and bool((self.values[1:] > self.values[:-1]).all())
+        """Also in a thin sample of the rows: a sorted measurement with many steps of 1 would have ties too."""
+        if not self.is_whole or len(self.values) < _FEWEST_ROW_NUMBERS or not np.isfinite(self.values).all():
+            return False
+        steps = np.diff(self.values)
+        return bool(steps.min() > 0 and (steps.mean() <= 2 or np.count_nonzero(steps == 1) >= _FEWEST_SINGLE_STEPS))
 
 
 class _Category:
