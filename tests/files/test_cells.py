@@ -60,11 +60,16 @@ def test_numbers(column, cells, values):
         ["a"] * 20 + ["A"],
         ["AA"] * 20 + ["Aa", "aa"],
         ["mW", "MW", "mW", "MW"],
-        ["01/02/24", "13/02/24"],
     ],
 )
 def test_text_stays_as_written(column, cells):
     assert column(cells) == (cells, "")
+
+
+@pytest.mark.parametrize("cells", [["1/2/24", "1/13/65"], ["31-Jan-24", "1-Feb-24"], ["31.01.24 9:30", "01.02.24"]])
+def test_dates_without_a_century_stay_text_with_a_note(column, cells):
+    values, notes = column(cells)
+    assert values == cells and "four digits" in notes
 
 
 def test_ambiguous_comma_needs_evidence_or_an_option(column, read):

@@ -8,7 +8,7 @@ import polars as pl
 
 from plainbayes.errors import InputError, quoted
 from plainbayes.files.cells.categories import TextReader
-from plainbayes.files.cells.dates import DateReader, find_date
+from plainbayes.files.cells.dates import SHORT_YEAR, DateReader, find_date
 from plainbayes.files.cells.numbers import NumberReader
 from plainbayes.files.cells.reader import SPACES, CellReader
 from plainbayes.files.options import ReadOptions
@@ -77,6 +77,11 @@ class Column:
             values = self._values(cells.unique(maintain_order=True).head(200))
         if find_date(values):
             return DateReader(self._name, self._options, with_times=False)
+        if values and all(map(SHORT_YEAR.fullmatch, values)):
+            self.remark = (
+                f"The century is unclear in {quoted(values[0])} of {quoted(self._name)}, so it stays text "
+                "(for dates, save the years with four digits)"
+            )
         if any(map(_NUMBER_START.match, values)):
             has_fractions = decimal != "," and any(map(_FRACTION.fullmatch, values))  # saves trying integers
             return NumberReader(self._name, self._options, whole=not has_fractions)

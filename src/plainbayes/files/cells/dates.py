@@ -20,6 +20,7 @@ _TIME = (
     r"(?P<half> ?[AP]M)?(?P<zone> ?(?:Z|[+-]\d\d(?::?\d\d)?))?)?"
 )
 _SHAPES = {re.compile(day + _TIME, re.ASCII): template for day, template in _DAYS.items()}
+SHORT_YEAR = re.compile(r"(?:\d\d?/\d\d?/|\d\d?-[A-Z][a-z]{2}-|[0-3]\d\.[01]\d\.)\d\d(?: \d\d?:\d\d.*)?")
 _MOST_FORMATS = 6
 
 
