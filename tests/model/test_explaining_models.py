@@ -4,6 +4,7 @@ import json
 from datetime import date, timedelta
 
 import numpy as np
+import pandas as pd
 import polars as pl
 import pytest
 from scipy import sparse
@@ -145,3 +146,10 @@ def test_a_model_that_uses_no_column_is_explained_by_its_base_rate(tmp_path):
         assert explanation.rows["base"].to_numpy() == pytest.approx(np.log(3))
     assert model.explain().columns.is_empty() and "75.0%" in str(model.explain())
     pb.write_report(tmp_path / "report.html", pb.evaluate(pb.NaiveBayes(), X, y), model, X, y)
+
+
+def test_a_duration_in_nanoseconds_is_worded_as_a_duration():
+    X = np.array([[90], [100], [600], [700]], "m8[m]").astype("m8[ns]")
+    for rows in X, pd.DataFrame(X, columns=["x0"]):
+        model = pb.NaiveBayes(method="textbook").fit(rows, [0, 0, 1, 1])
+        assert model.explain(rows[:1]).contributions["reason"].to_list() == ["x0 = 1:30:00"]

@@ -42,8 +42,8 @@ class Column:
     @cached_property
     def distinct(self) -> Distinct:
         values = self.values
-        if isinstance(values, np.ndarray) and self.storage == "date":
-            values = values.astype("M8[us]")  # finer units turn into integers in Python
+        if isinstance(values.dtype, np.dtype) and self.storage in ("date", "duration"):
+            values = np.asarray(values, f"{values.dtype.kind}8[us]")  # finer units turn into integers in Python
         try:
             return distinct(values)
         except TypeError as error:
@@ -54,7 +54,7 @@ class Column:
     @cached_property
     def named(self) -> Named:
         codes, values = self.distinct
-        cells = (values.astype("M8[us]") if values.dtype.kind == "M" else values).tolist()
+        cells = (values.astype(f"{values.dtype.kind}8[us]") if values.dtype.kind in "Mm" else values).tolist()
         return Named(codes, list(map(as_category, cells)))
 
     def numbers(self, dates: bool = False) -> Array:

@@ -137,8 +137,8 @@ class Table:
         source = self.source
         if is_from("polars", "DataFrame", source):
             return source.rows()  # type: ignore[no-any-return]
-        if isinstance(source, np.ndarray) and source.dtype.kind == "M":
-            source = source.astype("M8[us]")
+        if isinstance(source, np.ndarray) and source.dtype.kind in "Mm":
+            source = source.astype(f"{source.dtype.kind}8[us]")
         if self.is_one_column:
             return [(cell,) for cell in source]
         if hasattr(type(source), "_iter_column_arrays"):  # pandas' public ways cost several times the prediction
