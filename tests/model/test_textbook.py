@@ -89,3 +89,14 @@ def test_a_stray_spelling_is_read_as_the_usual_one(stray, n_rows):
 )
 def test_kinds(name, values, kind):
     assert textbook().fit(pl.DataFrame({name: values, "a": NUMBERS[:, 0]}), y).kinds_.get(name) == kind
+
+
+def test_arguments_of_the_wrong_form_are_told_the_right_one():
+    table = pl.DataFrame(MIXED).with_columns(result=y)
+    for X in MIXED, table.to_dicts():
+        with pytest.raises(pb.InputError, match="Make a frame"):
+            textbook().fit(X, y)
+    with pytest.raises(pb.InputError, match=r"table\['result'\]"):
+        textbook().fit(table, "result")
+    with pytest.raises(pb.InputError, match="name of one of the table's columns"):
+        pb.profile(table, target=table["result"])

@@ -17,7 +17,7 @@ from plainbayes.analysis.profile_columns import (
     value_counts,
 )
 from plainbayes.display import Block, Caution, Grid, Result, percent, shortened
-from plainbayes.errors import listed, note, quoted
+from plainbayes.errors import InputError, listed, note, quoted
 from plainbayes.files.source import read_table
 from plainbayes.kernels.threads import run_tasks
 from plainbayes.model.explaining.wording import strings
@@ -59,6 +59,8 @@ def profile(table: Any, target: Any = None, kinds: Mapping[Any, str] | None = No
     [('age', 'number', 1), ('result', 'target', 0)]
     """
     table = Table.of(read_table(table) if isinstance(table, str | os.PathLike | pl.LazyFrame) else table)
+    if target.__hash__ is None:  # a series, an array or a list
+        raise InputError("target is the name of one of the table's columns, not the labels themselves.")
     target = None if target is None else next(iter(by_column(table, {target: None}, "target")))
     used, left_out = choose_kinds(table, kinds)
     kind_of = used | {name: "identifier" if why == IDENTIFIER else IGNORE for name, why in left_out.items()}

@@ -115,7 +115,7 @@ def sweep_alpha(
     scores = np.empty((2, len(folds), len(alphas)))
     for number, (trained, features) in enumerate(_fold_models(model, data, folds)):
         if not any(map(is_smoothed, trained.parts)):
-            raise InputError(_NO_ALPHA)
+            raise InputError("There is no alpha to sweep: it smooths words and categories, and here all is Gaussian.")
         actual = places_in(trained.classes, data.labels.classes).take(data.labels.codes)[:, None]
         with warnings.catch_warnings(action="ignore", category=DataNote):  # of words that only one fold has
             right = np.hstack([predicted == actual for predicted in predictions(trained, features, alphas)])

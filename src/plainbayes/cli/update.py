@@ -67,7 +67,7 @@ def run(arguments: Namespace, console: Console) -> None:
     console.finish(
         [
             Grid("Rows in the model", ["class", "before", "after"], lines),
-            f"Added {amount(added)} rows, forgot {amount(forgotten)}, and saved the model to {output}.",
+            f"Rows added: {amount(added)}. Rows forgotten: {amount(forgotten)}. Saved the model to {output}.",
         ],
         {
             "rows": sum(after.values()),

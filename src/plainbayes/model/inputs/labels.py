@@ -48,6 +48,11 @@ def _label_column(y: Any) -> Any:
         raise InputError("This model requires y to be passed, but the target y is None.")
     if is_series(y):
         return y
+    if isinstance(y, str):
+        name = quoted(y)
+        raise InputError(
+            f"For rows in memory, y is the labels themselves, such as table[{name}], and X the other columns."
+        )
     if is_sparse(y):
         raise InputError("y is a sparse matrix, but it should be one label for each row.")
     column = np.asarray(y)

@@ -33,6 +33,8 @@ def column_names(X: Any) -> list[Any] | None:
 
 
 def as_array(X: Any, dtype: type | None = None) -> Array:
+    if isinstance(X[0] if isinstance(X, list | tuple) and X else X, dict):
+        raise InputError("X is a dict, or a list of them. Make a frame of it, as with polars.DataFrame(X).")
     if np.ma.is_masked(X):
         return X.astype(np.float64 if X.dtype.kind in "fiub" else object).filled(np.nan)  # type: ignore[no-any-return]
     try:
