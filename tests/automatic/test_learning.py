@@ -79,6 +79,12 @@ def test_shuffled_labels_give_the_prior(load):
     assert np.mean(losses) < entropy(y) + 0.01
 
 
+def test_a_rare_class_at_random_invites_no_rules(people):
+    X = people[0].with_columns((pl.col("age") * step % 47).alias(f"n{step}") for step in range(2, 10))
+    y = np.arange(len(X)) % 10 == 0
+    assert max(held_out_loss(X, np.random.default_rng(seed).permutation(y)) for seed in range(8)) < entropy(y) + 0.01
+
+
 def test_noise_in_many_columns_gives_the_prior():
     random = np.random.default_rng(0)
     assert held_out_loss(random.normal(size=(1000, 300)), random.integers(2, size=1000)) < np.log(2) + 0.01

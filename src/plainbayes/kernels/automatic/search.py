@@ -21,7 +21,7 @@ def rate_splits(
     """For each feature and code, how far one more split parts the residuals within the cells.
 
     An `ordered` feature splits after the code; another sets it apart. The last column of `residuals` is the
-    squared length of the others. out[0] gains a chi-square less its expectation, and out[1] the degrees of
+    expected squared length of the others. out[0] gains a chi-square less its expectation, and out[1] the degrees of
     freedom, both with small cells damped. `flat` is scratch for cells * (codes + 2) * residuals.
     """
     width = residuals.shape[1]

@@ -54,6 +54,7 @@ def grow(part: TablePart, sample: Table, labels: Labels, fit: WeightFit) -> Offe
     for _ in range(_N_ROUNDS if n_classes > 1 else 0):
         if not (found := list(splitter.residual_grids(fit))):
             break
+        fit.luck += len(found) * np.log(splitter.usable.sum() * len(leading))  # the best of so many pairs
         offer.add(*(counted(Grids.empty(splits[None], stride=1, strength=4.0)) for splits in found))
         fit.solve()
     return offer

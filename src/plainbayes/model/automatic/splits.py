@@ -134,6 +134,7 @@ class _Search:
         weights = fit.held.weights * ~fit.held.again
         self.residuals = (fit.residuals() * weights)[classes]
         self.doubts = (fit.probabilities * (1 - fit.probabilities) * weights)[classes]
+        self.variances = self.doubts.sum(axis=0) * weights
         self._pack()
         lengths = self.packed[:, -1].astype(np.float64)
         self.damping = float((lengths**2).sum() / (lengths.sum() + 1e-30))
@@ -142,7 +143,9 @@ class _Search:
         self.n_dimensions = max(1.0, lengths.sum() ** 2 / ((spread**2).sum() + 1e-30))
 
     def _pack(self) -> None:
-        self.packed = np.vstack([self.residuals, (self.residuals**2).sum(axis=0)]).T.copy()
+        # Squares alone would make far too much of a cell that happens to hold no row of a rare class.
+        lengths = ((self.residuals**2).sum(axis=0) + self.variances) / 2
+        self.packed = np.vstack([self.residuals, lengths]).T.copy()
 
     def rate(self, cells: Array, depth: int) -> tuple[Floats, Array]:
         """Each feature's greatest surprise, by Chernoff's bound on a chi-square, and the code that has it."""

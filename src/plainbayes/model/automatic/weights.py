@@ -32,6 +32,7 @@ class WeightFit:
         self.held, self.class_count = held, class_count
         self.weights = np.zeros(0)
         self.offsets = np.zeros(len(class_count))
+        self.luck = 4.0  # the nats that the fit would gain on shuffled labels; raised by whoever searches for terms
         self._penalties: list[Penalty] = []
         # Only differences matter, so the first class's terms are subtracted and not kept.
         self._terms = np.empty((0, len(class_count) - 1, len(held.rows)), np.float32)
@@ -85,7 +86,7 @@ class WeightFit:
         """
         loss, centres = self._log_loss(), np.array([penalty.centre for penalty in self._penalties])
         blind = -float((self.held.weights * self.log_prior[self.held.labels]).sum())
-        luck = 4 + 0.75 * np.count_nonzero(self.weights)
+        luck = self.luck + 0.75 * np.count_nonzero(self.weights)
         trust = 1 - luck / max(blind - loss, luck)
         trust *= 2 - trust  # a clear gain keeps nearly all
         self.weights, self.offsets = centres + trust * (self.weights - centres), trust * self.offsets
