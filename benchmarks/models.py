@@ -226,9 +226,8 @@ def sweep(chosen):
         if chosen(f"{model}, partial_fit"):
             report(model, {f"partial_fit of {size}": batch_ratio(model, size) for size in (1, 100, 10_000)})
     if ratios:
-        print(
-            f"\nGeometric mean of {len(ratios)} ratios: {statistics.geometric_mean(r for r, _ in ratios):.1f}x. Lowest:\n"
-        )
+        mean = statistics.geometric_mean(times for times, _ in ratios)
+        print(f"\nGeometric mean of {len(ratios)} ratios: {mean:.1f}x. Lowest:\n")
         for times, name in sorted(ratios)[:8]:
             print(f"- {times:.1f}x {name}")
 

@@ -11,8 +11,8 @@ if TYPE_CHECKING:
     from plainbayes.analysis.evidence_plots import plot_columns as plot_columns
     from plainbayes.analysis.evidence_plots import plot_evidence as plot_evidence
     from plainbayes.analysis.evidence_plots import plot_words as plot_words
-    from plainbayes.analysis.report import write_report as write_report
     from plainbayes.analysis.profile import profile as profile
+    from plainbayes.analysis.report import write_report as write_report
     from plainbayes.analysis.sweep import sweep_alpha as sweep_alpha
     from plainbayes.analysis.validation import evaluate as evaluate
     from plainbayes.errors import DataNote as DataNote

@@ -53,7 +53,8 @@ class _Discrete(DropIn[OwnFamily]):
             return alpha
         message = f"alpha too small will result in numeric errors, setting alpha = {_LEAST_ALPHA:.1e}."
         warnings.warn(f"{message} With force_alpha=True it stays as it is.", stacklevel=6)
-        return np.maximum(alpha, _LEAST_ALPHA)  # type: ignore[return-value]
+        floored: Alpha = np.maximum(alpha, _LEAST_ALPHA)
+        return floored
 
     @fitted
     def class_log_prior_(self) -> Floats:

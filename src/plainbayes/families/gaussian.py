@@ -124,7 +124,8 @@ class BellTerms(CellTerms):
         width = self.table.shape[2]
         places = features * (3 * width) + classes
         mean, curve, gap = (self.table.ravel()[row * width :].take(places) for row in range(3))
-        return np.where(cells == cells, curve * (cells - mean) ** 2, gap)
+        terms: Floats = np.where(cells == cells, curve * (cells - mean) ** 2, gap)
+        return terms
 
     @cached_property
     def _sparse_plan(self) -> tuple[Floats, Array, Floats]:

@@ -1,5 +1,6 @@
 """Weighted moments for each class and column: how they are counted, added and subtracted."""
 
+from collections.abc import Callable
 from functools import reduce
 from typing import NamedTuple
 
@@ -8,10 +9,12 @@ import numpy as np
 from plainbayes.families.base import Labels, counting_blocks
 from plainbayes.families.matrices import Csr, Domain, Matrix
 from plainbayes.kernels import gaussian
+from plainbayes.kernels.faults import LARGEST
 from plainbayes.kernels.threads import run_tasks
 from plainbayes.records import Floats
 
 ANY_NUMBER = Domain("GaussianNB")
+_CANCELLED = 1e5  # times the spread, past which the squares about a shift have lost its digits
 
 
 class Moments(NamedTuple):
@@ -61,14 +64,16 @@ def count_moments(X: Matrix, labels: Labels) -> Moments:
     return reduce(Moments.plus, run_tasks(lambda block: count_block(X, labels, block, shape), blocks))
 
 
-def _sums(X: Matrix, labels: Labels, block: tuple[int, int], shift: Floats, n_sums: int) -> Floats:
-    sums, unset = np.zeros((len(shift), n_sums, X.shape[1])), np.ones(len(shift), bool)
+def _sums(
+    add: Callable[..., int], X: Matrix, labels: Labels, block: tuple[int, int], shift: Floats, n_sums: int = 3
+) -> Floats:
+    sums, unset = np.zeros((len(shift), n_sums, X.shape[1])), np.isnan(shift[:, 0])
     for start, stop in X.runs(*block):
         rows = X.rows(start, stop)
         if isinstance(rows, Csr):
-            faults = gaussian.sum_sparse_moments(*rows, *labels.rows(start, stop), shift, sums)
+            faults = add(*rows, *labels.rows(start, stop), shift, sums)
         else:
-            faults = gaussian.sum_moments(rows, *labels.rows(start, stop), shift, unset, sums)
+            faults = add(rows, *labels.rows(start, stop), shift, unset, sums)
         if faults:
             X.refuse(faults, ANY_NUMBER, start, stop)
     return sums.swapaxes(0, 1)
@@ -80,20 +85,27 @@ def _about(shift: Floats, count: Floats, first: Floats, second: Floats) -> Momen
 
 
 def _dense_block(X: Matrix, labels: Labels, block: tuple[int, int], shape: tuple[int, int]) -> Moments:
+    if not np.isnan(X.rows(block[0], min(block[0] + 8, block[1]))).any():
+        shift = np.full(shape, np.nan)
+        count, first, second = _sums(gaussian.sum_clean_moments, X, labels, block, shift)
+        if second.max() < LARGEST and not (np.abs(shift) > LARGEST).any():
+            moments = _about(shift, count[:, :1].repeat(shape[1], axis=1), first, second)
+            if not (second > _CANCELLED * moments.spread).any():
+                return moments
     shift = np.full(shape, np.nan)
     for _ in range(3):
-        count, first, second = _sums(X, labels, block, shift, 3)
+        count, first, second = _sums(gaussian.sum_moments, X, labels, block, shift)
         moments = _about(shift, count, first, second)
-        if not (second > 1e5 * moments.spread).any():
+        if not (second > _CANCELLED * moments.spread).any():
             break
         shift = moments.mean  # the first value lay far out, and cancelled the spread's digits
     return moments
 
 
 def _sparse_block(X: Matrix, labels: Labels, block: tuple[int, int], shape: tuple[int, int]) -> Moments:
-    stored, first, _, _ = _sums(X, labels, block, np.zeros(shape), 4)
+    stored, first, _, _ = _sums(gaussian.sum_sparse_moments, X, labels, block, np.zeros(shape), 4)
     shift = ratio(first, stored)
-    stored, first, second, gaps = _sums(X, labels, block, shift, 4)
+    stored, first, second, gaps = _sums(gaussian.sum_sparse_moments, X, labels, block, shift, 4)
     codes, weights = labels.rows(*block)
     totals = np.bincount(codes, weights if len(weights) else None, shape[0])[:, None]
     zeros = totals - stored - gaps

@@ -4,8 +4,40 @@ import numpy as np
 
 from plainbayes.kernels.faults import LARGEST, MALFORMED, OUT_OF_RANGE
 from plainbayes.kernels.jit import kernel
-from plainbayes.kernels.simd import LANES, TILE, load, load_tile, prefetch, splat_tile, store_tile, unless_nan
+from plainbayes.kernels.simd import (
+    LANES,
+    TILE,
+    fetch_ahead,
+    load,
+    load_tile,
+    prefetch,
+    splat_tile,
+    store_tile,
+    unless_nan,
+)
 from plainbayes.records import Array, Floats
+
+
+@kernel
+def sum_clean_moments(cells: Array, labels: Array, weights: Floats, shift: Floats, unset: Array, sums: Floats) -> int:
+    """`sum_moments` at the speed of memory, with no checks: a gap or a huge cell shows in the sums.
+
+    Each class's weight goes to the first column alone.
+    """
+    for row in range(cells.shape[0]):
+        fetch_ahead(cells, row)
+        label = labels[row]
+        weight = weights[row] if len(weights) else 1.0
+        if unset[label]:
+            for column in range(cells.shape[1]):
+                shift[label, column] = cells[row, column]
+            unset[label] = weight == 0
+        sums[label, 0, 0] += weight
+        for column in range(cells.shape[1]):
+            distance = cells[row, column] - shift[label, column]
+            sums[label, 1, column] += weight * distance
+            sums[label, 2, column] += weight * distance * distance
+    return 0
 
 
 @kernel

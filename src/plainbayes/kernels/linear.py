@@ -10,6 +10,7 @@ from plainbayes.kernels.jit import helper, kernel
 from plainbayes.kernels.simd import (
     LANES,
     TILE,
+    fetch_ahead,
     fold,
     load,
     load_tile,
@@ -47,6 +48,7 @@ def sum_dense(cells: Array, rule: Rule, labels: Array, weights: Floats, sums: Fl
     """sums[label of row, column] += weight of row * amount."""
     faults = 0
     for row in range(cells.shape[0]):
+        fetch_ahead(cells, row)
         label = labels[row]
         weight = weights[row] if len(weights) else 1.0
         for column in range(cells.shape[1]):
@@ -158,15 +160,15 @@ def score_sparse(starts: Array, columns: Array, cells: Array, rule: Rule, table:
     for row in range(len(starts) - 1):
         for first in range(starts[row], starts[row + 1], _STAGED_ENTRIES):
             size = min(_STAGED_ENTRIES, starts[row + 1] - first)
-            for place in range(np.uint64(size)):
-                entry = np.uint64(first) + place
-                amounts[place], found = _read(np.float64(cells[entry]), rule)
-                places[place] = columns[entry] * width
-                faults |= found | (np.uint64(columns[entry]) >= np.uint64(n_columns)) * MALFORMED
+            for step in range(np.uint64(size)):
+                entry = np.uint64(first) + np.uint64(step)
+                amounts[step], found = _read(np.float64(cells[entry]), rule)
+                places[step] = columns[entry] * width
+                faults |= found | (MALFORMED if np.uint64(columns[entry]) >= np.uint64(n_columns) else 0)
             if faults & MALFORMED:
                 return faults
-            for place in range(size, size + TILE):
-                amounts[np.uint64(place)], places[np.uint64(place)] = 0.0, 0
+            for spare in range(size, size + TILE):
+                amounts[np.uint64(spare)], places[np.uint64(spare)] = 0.0, 0
             for place in range(0, size, TILE):
                 prefetch(cells, first + size + place)
                 tile = splat_tile(amounts, place, 1)
