@@ -51,6 +51,29 @@ def test_shuffled_labels_give_the_prior_however_often_documents_repeat(copies):
     assert loss(model, new, new_y) < -np.log(np.bincount(y) / len(y))[new_y].mean() + 0.01
 
 
+@pytest.mark.parametrize("other", ["number", "text"])
+def test_documents_are_copies_though_another_column_differs(other):
+    random = np.random.default_rng(0)
+
+    def beside(texts):
+        cells = random.normal(size=len(texts)) if other == "number" else corpus(len(texts), len(texts))[0]
+        return pl.DataFrame({"document": texts, "other": cells})
+
+    X, y = beside(corpus(0, 400, length=30)[0] * 3), np.tile(random.integers(0, 2, 400), 3)
+    new, model = beside(corpus(1, 2000, length=30)[0]), pb.NaiveBayes().fit(X, y)
+    assert loss(model, new, random.integers(0, 2, 2000)) < np.log(2) + 0.01
+
+
+def test_a_column_beside_repeated_documents_keeps_its_evidence():
+    random = np.random.default_rng(0)
+    y = np.append(np.tile(random.integers(0, 2, 400), 3), random.integers(0, 2, 2000))
+    X = pl.DataFrame({"size": random.normal(1.5 * y), "document": corpus(0, 400)[0] * 3 + corpus(1, 2000)[0]})
+    model, alone = (pb.NaiveBayes().fit(rows[:1200], y[:1200]) for rows in (X, X.select("size")))
+    assert loss(model, X[1200:], y[1200:]) < loss(alone, X[1200:], y[1200:]) + 0.02
+    reordered = pb.NaiveBayes().fit(X[:1200].reverse(), y[:1200][::-1])
+    np.testing.assert_allclose(reordered.predict_proba(X), model.predict_proba(X), atol=0.01)
+
+
 def test_repeating_weighting_or_reordering_the_corpus_changes_nothing():
     (texts, y), (new, _) = corpus(0, 500), corpus(1, 200)
     expected = pb.NaiveBayes().fit(texts, y).predict_proba(new)

@@ -4,6 +4,9 @@ A row must not be scored by counts that hold it, nor by a copy of it: a file tha
 otherwise teach the weights that memory is enough. Rows that are equal by chance are different observations.
 """
 
+from collections.abc import Sequence
+from functools import reduce
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -40,6 +43,35 @@ class HeldOut(NamedTuple):
     unit: float  # the weight of one independent observation
     n_observations: float  # in the whole sample
     others: tuple[Array, ...]  # the rows, labels, weights and removed of the distinct rows that there was no room for
+
+
+def hold_out_by_part(prints: Sequence[Fingerprints], is_text: Sequence[bool], labels: Labels) -> list[HeldOut]:
+    """The same rows for every part. One row stands for all that repeat its document, though other cells differ.
+
+    Each part leaves out those of them that it cannot tell from that row.
+    """
+    whole = reduce(Fingerprints.joined, prints)
+    leaders, is_led = np.arange(len(labels.codes)), np.zeros(len(labels.codes), bool)
+    for documents in compress(prints, is_text if len(prints) > 1 else ()):
+        order = np.lexsort((whole.keys, documents.keys))
+        _, firsts, sizes = np.unique(documents.keys[order], return_index=True, return_counts=True)
+        keys, codes = whole.keys[order], labels.codes[order]
+        variants = np.add.reduceat(np.append(True, keys[1:] != keys[:-1]), firsts)
+        copied = (variants > 1) & (variants <= _MOST_COPIES)
+        copied &= documents.log_chance[order[firsts]] + np.log(len(firsts)) < _UNLIKELY
+        copied &= ~np.logical_or.reduceat(is_led[order] | (codes != codes[firsts].repeat(sizes)), firsts)
+        rows = order[copied.repeat(sizes)]
+        leaders[rows], is_led[rows] = order[firsts[copied]].repeat(sizes[copied]), True
+    held = hold_out(Fingerprints(whole.keys[leaders], whole.log_chance[leaders]), labels)
+    rows, others = leaders[held.rows], (leaders[held.others[0]], *held.others[1:3])
+
+    def for_part(keys: Array) -> HeldOut:
+        alike = (keys == keys[leaders]) * (labels.weights if len(labels.weights) else 1.0)
+        most = np.where(is_led, np.bincount(leaders, alike, len(leaders)) / held.unit, np.inf).astype(np.float32)
+        rest = *others, np.minimum(held.others[3], most[others[0]])
+        return held._replace(rows=rows, removed=np.minimum(held.removed, most[rows]), others=rest)
+
+    return [for_part(own.keys) if is_led.any() else held for own in prints]
 
 
 def hold_out(prints: Fingerprints, labels: Labels) -> HeldOut:

@@ -2,11 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import reduce
 
 from plainbayes.families.base import Labels
 from plainbayes.model.automatic.growing import grow
-from plainbayes.model.automatic.held_out import Fingerprints, hold_out
+from plainbayes.model.automatic.held_out import hold_out_by_part
 from plainbayes.model.automatic.table_part import TablePart
 from plainbayes.model.automatic.weights import WeightedPart, WeightFit
 from plainbayes.model.core import Model
@@ -21,16 +20,19 @@ def fit_weights(model: Model, sample: Table, labels: Labels, growing: bool = Fal
     parts = [part for part in model.parts if isinstance(part, WeightedPart)]
     if not parts:
         return model
-    held = hold_out(reduce(Fingerprints.joined, (part.fingerprints(sample) for part in parts)), labels)
+    is_text = [not isinstance(part, TablePart) for part in parts]
+    held = hold_out_by_part([part.fingerprints(sample) for part in parts], is_text, labels)
     # Text alone has no offsets, so that a row with no known word gets the prior.
-    fit = WeightFit(held, model.class_count, labels.totals, any(isinstance(part, TablePart) for part in parts))
-    offers: dict[WeightedPart, Callable[[], WeightedPart]] = {
-        part: part.offer(sample, fit) for part in parts if not (growing and isinstance(part, TablePart))
-    }
-    # Last, so that its new terms are chosen for what the other parts leave unexplained.
-    grown = {part: grow(part, sample, labels, fit) for part in parts if isinstance(part, TablePart) and growing}
-    if not grown:
+    fit = WeightFit(held[0], model.class_count, labels.totals, not all(is_text))
+    offers: dict[WeightedPart, Callable[[], WeightedPart]] = {}
+    grows = growing and not all(is_text)
+    # A table grows last, so that its new terms are chosen for what the other parts leave unexplained.
+    for part, own in sorted(zip(parts, held, strict=True), key=lambda pair: grows and isinstance(pair[0], TablePart)):
+        fit.held = own
+        offers[part] = (
+            grow(part, sample, labels, fit) if grows and isinstance(part, TablePart) else part.offer(sample, fit)
+        )
+    if not grows:
         fit.solve()
     fit.temper()
-    offers.update(grown.items())
     return replace(model, parts=tuple(offers[part]() for part in parts), offsets=fit.offsets)
