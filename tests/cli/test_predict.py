@@ -42,7 +42,7 @@ def test_notes_add_up_over_batches_on_standard_error(trained, students, monkeypa
     monkeypatch.setattr(options, "BATCH_BYTES", 4000)
     students.with_columns(programme=pl.lit("law")).write_csv("new.csv")
     out, err = trained("predict m.pbm new.csv")
-    assert err == "note: Cells of 'programme' with a category that the model has not seen, skipped: 600\n"
+    assert err == "note: Cells of 'programme' with a category that the model has not seen, read as unknown: 600\n"
     assert out.count("\n") == 601
 
 

@@ -132,7 +132,7 @@ def test_stored_types_name_the_same_categories_as_in_a_frame(save):
 def test_a_note_is_given_once_with_its_total(orders, save, small_memory):
     model, path = pb.NaiveBayes().fit(*split(orders)), save(orders.with_columns(shop=pl.lit("moon")))
     assert notes_of(lambda: model.predict(path)) == [
-        "Cells of 'shop' with a category that the model has not seen, skipped: 6,000"
+        "Cells of 'shop' with a category that the model has not seen, read as unknown: 6,000"
     ]
 
 

@@ -59,5 +59,5 @@ class Levels(Record, tag="levels"):
 
 
 def note_strangers(column: str, n_unseen: int, n_respelled: int) -> None:
-    note(f"Cells of {quoted(column)} with a category that the model has not seen, skipped", n_unseen)
+    note(f"Cells of {quoted(column)} with a category that the model has not seen, read as unknown", n_unseen)
     note(f"Cells of {quoted(column)} with a stray spelling, read as the usual one", n_respelled)
