@@ -100,3 +100,25 @@ def test_arguments_of_the_wrong_form_are_told_the_right_one():
         textbook().fit(table, "result")
     with pytest.raises(pb.InputError, match="name of one of the table's columns"):
         pb.profile(table, target=table["result"])
+
+
+@pytest.mark.parametrize("from_file", [False, True])
+@pytest.mark.parametrize(("gap", "later", "kind"), [(np.nan, "colour", "category"), (None, "b", "number")])
+def test_a_kind_that_gaps_chose_is_not_forced_on_later_values(gap, later, kind, from_file, tmp_path):
+    first, second = pd.DataFrame({"a": MIXED["a"], "late": gap}), pd.DataFrame({"a": MIXED["a"], "late": MIXED[later]})
+    second.assign(y=y).to_csv(tmp_path / "second.csv", index=False)
+    batch = (tmp_path / "second.csv", "y") if from_file else (second, y)
+    model = textbook().partial_fit(first, y).partial_fit(first, y)
+    with pytest.raises(pb.InputError, match=f"kinds={{'late': '{kind}'}}"):
+        model.partial_fit(*batch)
+    assert model.class_count_.sum() == 400
+    model = textbook(kinds={"late": kind}).partial_fit(first, y).partial_fit(*batch)
+    whole = textbook().fit(pd.concat([first, second]).infer_objects(), np.tile(y, 2))
+    assert_allclose(model.predict_proba(second), whole.predict_proba(second))
+
+
+@pytest.mark.parametrize("method", ["textbook", "multinomial", "bernoulli", "categorical"])
+def test_values_that_suit_a_column_of_gaps_are_learned(method):
+    first = pd.DataFrame({"a": CODES, "number": np.nan, "colour": None})
+    second = first.assign(number=CODES, colour=MIXED["colour"])
+    assert pb.NaiveBayes(method=method).partial_fit(first, y).partial_fit(second, y).class_count_.sum() == 400

@@ -9,6 +9,7 @@ from plainbayes.model.core import Model
 from plainbayes.model.inputs.labels import read_classes
 from plainbayes.model.recipe import Recipe
 from plainbayes.model.tables.schema import TableSchema
+from plainbayes.model.textbook import guessed_kinds, require_kinds
 from plainbayes.model.words.part import MAX_WORDS
 from plainbayes.scale import fitting
 from plainbayes.scale.stream import is_streamed, stream_of
@@ -96,6 +97,9 @@ class NaiveBayes(Classifier):
                 note("This small first batch fixed the bins and weights. A refit is due once there are more rows")
         else:
             require_same_classes(self._model, classes)
+            if guessed := guessed_kinds(self._model, self.kinds or ()):
+                rows = stream_of(X, y, sample_weight, kinds=self.kinds).sample().rows[0] if is_streamed(X, y) else X
+                require_kinds(self._schema.accept(rows), guessed)
             self._model = learned(self._model, X, flat(y), sample_weight)
         return self
 

@@ -39,7 +39,7 @@ def choose_kinds(table: Table, chosen: Mapping[Any, str] | None = None) -> tuple
         sample = table.take(np.sort(np.random.default_rng(0).choice(n_rows, _SAMPLE, replace=False)))
     kinds, left_out = {}, {}
     for name in table.names:
-        kind = fixed.get(name) or _kind_of(sample.column(name), table)
+        kind = fixed.get(name) or kind_of(sample.column(name), table)
         if kind in (IGNORE, IDENTIFIER):
             left_out[name] = "as asked" if kind == IGNORE else kind
         else:
@@ -62,7 +62,7 @@ def by_column(table: Table, chosen: Any, parameter: str) -> dict[str, Any]:
     return named
 
 
-def _kind_of(sample: Column, table: Table) -> str:
+def kind_of(sample: Column, table: Table) -> str:
     storage = sample.storage
     if storage == "object":
         return _kind_of_cells(sample, table)
