@@ -35,6 +35,17 @@ def test_every_model_trains_and_predicts_and_is_in_the_help(cli, capsys, method)
     assert method in capsys.readouterr().out
 
 
+def test_bands_are_printed_in_the_order_of_the_cuts(cli):
+    for command in f"{TRAIN} -t midterm --cuts 50,70 --bands low,mid,high -o m.pbm", "evaluate m.pbm students.csv":
+        lines = [line.split() for line in cli(command).out.splitlines() if line.strip()]
+        bands = [line for line in lines if line[0] in ("low", "mid", "high")]
+        assert [line[0] for line in bands] == ["low", "mid", "high", "low", "low", "mid", "high"]
+        scores = cli.json(command)
+        places = [scores["classes"].index(band) for band in ("low", "mid", "high")]
+        counts = [[scores["confusion"][row][column] for column in places] for row in places]
+        assert [list(map(int, line[1:])) for line in bands[-3:]] == counts
+
+
 def test_bands_are_saved_and_their_column_is_no_feature(cli, students):
     summary = cli.json(f"{TRAIN} -t midterm --cuts 50,70 --bands low,mid,high -o m.pbm")
     marks = students["midterm"].drop_nulls()

@@ -25,7 +25,8 @@ def confusion_chart(scores: Scores) -> Chart:
     if scores.confusion is None:
         raise InputError(f"{len(scores.classes):,} classes are too many to plot. See commonest_mistakes().")
     totals = scores.confusion.sum(axis=1)
-    shown = np.sort(np.argsort(-totals, kind="stable")[:MOST_IN_CHART])
+    commonest = set(np.argsort(-totals, kind="stable")[:MOST_IN_CHART].tolist())
+    shown = [place for place in scores.in_order() if place in commonest]
     counts, names = scores.confusion[np.ix_(shown, shown)], [named(scores.classes[place], 24) for place in shown]
     shares = counts / np.where(totals > 0, totals, 1)[shown, None]
     side, longest = min(1.4 + 0.45 * len(shown), 7.5), inches_for(names)

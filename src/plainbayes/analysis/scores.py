@@ -5,7 +5,7 @@ take to learn.
 """
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -106,6 +106,8 @@ def _worth(sums: Floats) -> float:
 class Scores(Result):
     """How well a model did on some rows. A score that those rows cannot give is NaN."""
 
+    order: Sequence[Any] = ()  # the classes that tables and charts show first, such as bands from the lowest up
+
     def __init__(self, tally: Tally, rule: Rule | None = None) -> None:
         """With a `rule`, each row's class is decided anew by that threshold."""
         tally.require_rows()
@@ -180,8 +182,13 @@ class Scores(Result):
         wrong.sort(key=lambda mistake: (-mistake[1], mistake[0]))
         return [(self.classes[row], self.classes[column], weight) for (row, column), weight in wrong[:most]]
 
+    def in_order(self) -> list[int]:
+        """The places of the classes, as they are shown."""
+        ranks = {label: rank for rank, label in enumerate(self.order)}
+        return sorted(range(len(self.classes)), key=lambda place: ranks.get(self.classes[place], len(self.order)))
+
     def class_table(self) -> Grid:
-        shown, title = self.per_class, "Each class"
+        shown, title = [self.per_class[place] for place in self.in_order()], "Each class"
         if len(shown) > _MOST_LISTED:
             title = f"The {_MOST_LISTED} commonest of {len(shown):,} classes"
             shown = sorted(shown, key=lambda scores: -scores.rows)[:_MOST_LISTED]
@@ -193,8 +200,9 @@ class Scores(Result):
         if len(self.classes) > _MOST_IN_MATRIX or self.confusion is None:
             rows = [[shortened(a), shortened(p), amount(n)] for a, p, n in self.commonest_mistakes()]
             return Grid("The commonest mistakes", ["actual", "predicted", "rows"], rows)
-        names = [shortened(label, 20) for label in self.classes]
-        rows = [[name, *map(amount, counts)] for name, counts in zip(names, self.confusion.tolist(), strict=True)]
+        shown = self.in_order()
+        names, matrix = [shortened(self.classes[place], 20) for place in shown], self.confusion[np.ix_(shown, shown)]
+        rows = [[name, *map(amount, counts)] for name, counts in zip(names, matrix.tolist(), strict=True)]
         return Grid("Confusion matrix: actual class by row, predicted class by column", ["", *names], rows)
 
     def summary(self, title: str = "") -> Grid:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from plainbayes.analysis.evaluation import Evaluation
 from plainbayes.analysis.mislabelled import Mislabelled, locate, mislabelled_table
 from plainbayes.cli.console import Console
-from plainbayes.cli.reading import Training
+from plainbayes.cli.reading import Training, saved_target
 from plainbayes.display import Block, Grid, shortened
 from plainbayes.files.source import Source
 from plainbayes.model.core import Model
@@ -91,6 +91,8 @@ def show_scores(
     training: Batch | None = None,
 ) -> None:
     """Write any report, then print."""
+    if target := saved_target(model):
+        evaluation.order = [target.relabel.get(band, band) for band in target.names]
     blocks: list[Block] = [Grid("", [], account.lines), *evaluation.blocks()]
     facts = {**evaluation.facts(), "scored_rows": evaluation.rows, **account.facts}
     facts |= {"saved_as": arguments.output, "report": arguments.report}
