@@ -122,3 +122,25 @@ def test_values_that_suit_a_column_of_gaps_are_learned(method):
     first = pd.DataFrame({"a": CODES, "number": np.nan, "colour": None})
     second = first.assign(number=CODES, colour=MIXED["colour"])
     assert pb.NaiveBayes(method=method).partial_fit(first, y).partial_fit(second, y).class_count_.sum() == 400
+
+
+@pytest.mark.parametrize("method", ["textbook", "auto"])
+@pytest.mark.parametrize("n_rows", [1, 50])
+@pytest.mark.parametrize(
+    ("known", "given", "meant"),
+    [
+        ([False, True, True], 1, True),
+        ([False, True, True], 0.0, False),
+        (["0", "1", "1"], True, "1"),
+        (["007", "012", "000"], 7, "007"),
+        (["007", "012", "000"], 0, "000"),
+        (["007", "7", "012"], 7, "7"),
+        (["007", "07", "012"], 7, "unseen"),
+    ],
+)
+@pytest.mark.filterwarnings("ignore::plainbayes.errors.DataNote")
+def test_a_number_meets_the_one_category_that_it_fits(known, given, meant, n_rows, method):
+    model = pb.NaiveBayes(method=method, kinds={"code": "category"}).fit(pl.DataFrame({"code": known})[CODES], y)
+    found, expected = (model.predict_proba(pl.DataFrame({"code": [cell] * n_rows})) for cell in (given, meant))
+    assert_allclose(found, expected)
+    assert len(np.unique(model.predict_proba(pl.DataFrame({"code": known})), axis=0)) == len(set(known))

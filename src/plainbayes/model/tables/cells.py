@@ -10,6 +10,7 @@ import numpy as np
 from plainbayes.text.documents import is_missing
 
 _GAP_WORDS = {"", "?", "na", "n/a", "nan", "null"}
+_TRUTHS = {"true": "1", "false": "0", "1": "true", "0": "false"}
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _DAY = timedelta(days=1)
 
@@ -76,3 +77,8 @@ def loosely(name: str) -> str:
     if "." in name and (number := as_number(name)) is not None and number == number:
         return as_category(number) or name
     return name.casefold() if len(name) > 1 else name
+
+
+def retyped(spelling: str) -> str | None:
+    """A loose spelling as another type holds it: true as 1, 1 as true, and the code 007 as 7."""
+    return _TRUTHS.get(spelling) or ((spelling.lstrip("0") or "0") if spelling.isdecimal() else None)
