@@ -305,3 +305,10 @@ def test_forgetting_a_row_twice_is_refused(make):
     with pytest.raises(InputError, match="never learned"):
         model.forget(X[:1], y[:1])
     assert pickle.dumps(model) == before
+
+
+def test_a_tiny_gaussian_column_counts_down_to_the_stated_limit():
+    X, y = np.array([[0.0], [2], [3], [5], [4]]), [0, 0, 1, 1, 1]
+    expected = GaussianNB().fit(X, y).predict_proba(X)
+    assert_allclose(GaussianNB().fit(X * 1e-149, y).predict_proba(X * 1e-149), expected)
+    assert_allclose(GaussianNB().fit(X * 1e-151, y).predict_proba(X * 1e-151), [[0.4, 0.6]] * 5)
