@@ -1,6 +1,5 @@
 """A column's categories, matched by value."""
 
-from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
 from itertools import filterfalse, pairwise, repeat
@@ -8,7 +7,7 @@ from itertools import filterfalse, pairwise, repeat
 import numpy as np
 
 from plainbayes.errors import note, quoted
-from plainbayes.model.tables.cells import loosely
+from plainbayes.model.tables.cells import loosely, retyped
 from plainbayes.records import Array, Record, require
 
 UNSEEN = -1
@@ -31,11 +30,10 @@ class Levels(Record, tag="levels"):
         return dict(zip(self.names, range(len(self.names)), strict=True))
 
     @cached_property
-    def _loose_places(self) -> dict[str, int]:
+    def _loose_places(self) -> dict[str | None, int]:
         """Only where one category has the loose spelling: if the data keeps two apart, so does the model."""
         spellings = list(map(loosely, self.names))
-        uses = Counter(spellings)
-        return {spelling: place for place, spelling in enumerate(spellings) if uses[spelling] == 1}
+        return _sole_places(map(retyped, spellings)) | _sole_places(spellings)
 
     def nearest(self, name: str) -> int:
         """The place of the category that this name is, or is a stray spelling of; or UNSEEN."""
@@ -56,6 +54,13 @@ class Levels(Record, tag="levels"):
     def check(self) -> None:
         require(isinstance(self.names, tuple) and all(isinstance(name, str) for name in self.names), "categories")
         require(all(a < b for a, b in pairwise(self.names)), "order of categories")
+
+
+def _sole_places(spellings: Iterable[str | None]) -> dict[str | None, int]:
+    places: dict[str | None, int] = {}
+    for place, spelling in enumerate(spellings):
+        places[spelling] = UNSEEN if spelling in places else place
+    return places
 
 
 def note_strangers(column: str, n_unseen: int, n_respelled: int) -> None:
