@@ -98,3 +98,24 @@ def test_an_update_cannot_pass_the_limit_on_classes(trained, students, monkeypat
     monkeypatch.setattr("plainbayes.model.inputs.labels.MOST_CLASSES", 2)
     students[:1].with_columns(result=pl.lit("merit")).write_csv("new.csv")
     assert "limit" in trained.refusal("update m.pbm --add new.csv")
+
+
+@pytest.mark.parametrize("kind", [pl.Int64, pl.Boolean])
+def test_a_word_among_numbered_classes_is_a_mistake_and_is_learned_only_as_a_number(cli, students, kind):
+    numbered = students.with_columns((pl.col("result") == "pass").cast(kind))
+    numbered.write_parquet("numbered.parquet")
+    worded = pl.concat([numbered.cast({"result": pl.String}), students[:60].with_columns(result=pl.lit("left"))])
+    worded.write_csv("new.csv")
+    train = "train numbered.parquet -t result --model textbook"
+    cli(f"{train} -o m.pbm")
+    accuracy = cli.json("evaluate m.pbm numbered.parquet")["accuracy"]
+    for command in "evaluate m.pbm new.csv --mislabelled 3", f"{train} --test new.csv":
+        scores = cli.json(command)
+        assert scores["accuracy"] == pytest.approx(accuracy * 600 / 660)
+        assert "count as mistakes: 'left'" in " ".join(scores["warnings"])
+    cli("evaluate m.pbm new.csv --recall 0.9 -o strict.pbm")
+    assert pb.load("strict.pbm").classes_.dtype == pb.load("m.pbm").classes_.dtype
+    assert cli.json("evaluate strict.pbm new.csv")["threshold"]
+    assert "--relabel" in cli.refusal("update m.pbm --add new.csv")
+    if kind == pl.Int64:
+        assert cli.json("update m.pbm --add new.csv --relabel left 2")["after"]["2"] == 60

@@ -46,4 +46,8 @@ def fit_and_score(recipe: Recipe, examples: Examples, sample: Sample, holdout: H
 
 
 def with_threshold(model: Model, evaluation: Evaluation) -> Model:
-    return replace(model, threshold=evaluation.threshold.rule) if evaluation.threshold else model
+    if not evaluation.threshold:
+        return model
+    label, least = evaluation.threshold.rule
+    own = {str(known): known for known in model.classes.tolist()}  # numbers may have been scored as words
+    return replace(model, threshold=(own.get(str(label), label), least))

@@ -26,9 +26,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace, console: Console) -> None:
-    from plainbayes.analysis.evaluation import score_batches
     from plainbayes.analysis.training import with_threshold
-    from plainbayes.cli.reading import check_outputs, chosen_goal, labelled_for, load_model
+    from plainbayes.cli.reading import check_outputs, chosen_goal, labelled_for, load_model, score_examples
     from plainbayes.cli.summary import Account, find_mislabelled, how_read, show_scores
     from plainbayes.files.model_file import write_model
 
@@ -40,7 +39,7 @@ def run(arguments: Namespace, console: Console) -> None:
     saved = load_model(arguments.model)
     examples = labelled_for(saved.model, arguments, console, arguments.data)
     console.doing("Scoring")
-    evaluation = examples.scan(lambda batches: score_batches(saved.model, batches, goal=goal))
+    evaluation = score_examples(saved.model, examples, goal=goal)
     model = with_threshold(saved.model, evaluation)
     mislabelled = find_mislabelled(arguments, examples, lambda: evaluation)
     if arguments.output:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
+from plainbayes.analysis.evaluation import Evaluation, score_batches
 from plainbayes.analysis.threshold import Goal
 from plainbayes.cli.console import Console
 from plainbayes.cli.options import words
@@ -23,6 +24,7 @@ from plainbayes.model.recipe import METHODS, Recipe
 from plainbayes.model.tables.kinds import CATEGORY, KINDS, TEXT
 from plainbayes.scale.examples import Examples
 from plainbayes.scale.sample import Batch, Sample
+from plainbayes.scale.spelling import OtherLabelTypeError
 
 _REMEMBERED = ("missing", "day_first")  # what cells mean; the other options say only how one file was saved
 
@@ -193,6 +195,16 @@ def labelled_for(
 
     chosen = chosen_columns(source, arguments, [target.column, target.weight])
     return Examples.for_model(model, chosen, target.column, target.weight, prepare, target.read_as)
+
+
+def score_examples(model: Model, examples: Examples, **options: Any) -> Evaluation:
+    """If a word is among the labels of a model of numbers, all are read as words, so that it counts as a mistake."""
+    try:
+        return examples.scan(lambda batches: score_batches(model, batches, **options))
+    except OtherLabelTypeError:
+        rule = model.threshold and (str(model.threshold[0]), model.threshold[1])
+        examples.model = replace(model, classes=model.classes.astype(str), threshold=rule)
+        return score_examples(examples.model, examples, **options)
 
 
 def check_outputs(outputs: Iterable[str | None], inputs: Iterable[str]) -> None:

@@ -58,7 +58,15 @@ def run(arguments: Namespace, console: Console) -> None:
 
     from plainbayes.analysis.evaluation import score_batches
     from plainbayes.analysis.training import Holdout, fit_and_score
-    from plainbayes.cli.reading import by_column, check_outputs, chosen_goal, chosen_recipe, labelled_for, read_training
+    from plainbayes.cli.reading import (
+        by_column,
+        check_outputs,
+        chosen_goal,
+        chosen_recipe,
+        labelled_for,
+        read_training,
+        score_examples,
+    )
     from plainbayes.cli.summary import find_mislabelled, how_read, show_scores, training_account
     from plainbayes.files.model_file import SavedModel, write_model
     from plainbayes.scale.fitting import fit
@@ -84,7 +92,7 @@ def run(arguments: Namespace, console: Console) -> None:
     account = training_account(data, model)
     if arguments.test:
         scored = labelled_for(model, arguments, console, arguments.test)
-        evaluation = scored.scan(lambda batches: score_batches(model, batches, training=sample.uniform))
+        evaluation = score_examples(model, scored, training=sample.uniform)
         account.lines.extend(how_read(scored.source, evaluation.rows, "test data"))
 
     # Only a sample of a large file is held out, so there the model of all rows judges every row.

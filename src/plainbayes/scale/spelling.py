@@ -11,6 +11,10 @@ from plainbayes.model.tables.levels import Levels, note_strangers
 from plainbayes.records import Array
 
 
+class OtherLabelTypeError(InputError):
+    """A label that classes of numbers or booleans cannot hold."""
+
+
 def labels_like(classes: Array, labels: pl.Series) -> pl.Series:
     """The labels as these classes are written: a file's "1.0" or "TRUE" may be the model's 1 or True."""
     known = {str(as_category(label)): label for label in classes.tolist()}
@@ -24,7 +28,10 @@ def labels_like(classes: Array, labels: pl.Series) -> pl.Series:
             return name
         number = as_number(label)
         if number is None or not number.is_integer() or (classes.dtype == bool and number not in (0, 1)):
-            raise InputError(f"The label {quoted(label)} is of another type than the model's: {listed(classes)}.")
+            raise OtherLabelTypeError(
+                f"The label {quoted(label)} is of another type than the model's: {listed(classes)}. Rename it to "
+                "that type (on the command line, with --relabel), or train again on all the rows."
+            )
         return (bool if classes.dtype == bool else float if classes.dtype.kind == "f" else int)(number)
 
     written = labels.drop_nulls().unique()
