@@ -144,3 +144,17 @@ def test_a_number_meets_the_one_category_that_it_fits(known, given, meant, n_row
     found, expected = (model.predict_proba(pl.DataFrame({"code": [cell] * n_rows})) for cell in (given, meant))
     assert_allclose(found, expected)
     assert len(np.unique(model.predict_proba(pl.DataFrame({"code": known})), axis=0)) == len(set(known))
+
+
+@pytest.mark.parametrize("method", ["textbook", "auto"])
+@pytest.mark.parametrize("unit", ["D", "M", "Q"])
+def test_periods_are_dates(unit, method):
+    periods = pd.Series(pd.period_range("2001-01-01", periods=60, freq=unit)[y * 15 + np.arange(200) % 30])
+    periods[1] = None
+    X, dates = pd.DataFrame({"when": periods}), pd.DataFrame({"when": periods.dt.start_time})
+    expected = pb.NaiveBayes(method=method).fit(dates, y).predict_proba(dates)
+    for frame in X, X.astype(object):
+        model = pb.NaiveBayes(method=method).fit(frame, y)
+        assert model.kinds_ == {"when": "date"}
+        assert_allclose(model.predict_proba(frame), expected)
+        assert_allclose(model.predict_proba(frame[:3]), expected[:3], rtol=1e-5)

@@ -7,6 +7,7 @@ from unicodedata import normalize
 
 import numpy as np
 
+from plainbayes.model.inputs.libraries import is_from
 from plainbayes.text.documents import is_missing
 
 _GAP_WORDS = {"", "?", "na", "n/a", "nan", "null"}
@@ -50,6 +51,8 @@ def as_days(cell: Any) -> float | None:
         return math.nan
     if isinstance(cell, np.datetime64):
         cell = cell.astype("M8[us]").item()
+    if is_from("pandas", "Period", cell):
+        cell = cell.start_time
     if isinstance(cell, datetime):
         return ((cell if cell.tzinfo else cell.replace(tzinfo=UTC)) - _EPOCH) / _DAY
     return float((cell - _EPOCH.date()).days) if isinstance(cell, date) else None

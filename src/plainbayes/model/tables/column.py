@@ -37,6 +37,8 @@ class Column:
             return by_name.get(dtype.base_type().__name__, "object")
         if dtype.kind == "c":
             raise InputError(f"Complex data not supported, as in column {quoted(self.name)}.")
+        if is_from("pandas", "PeriodDtype", dtype):
+            return "date"
         return "category" if dtype.name == "category" else _NUMPY_STORAGE.get(dtype.kind, "object")
 
     @cached_property
@@ -73,6 +75,8 @@ class Column:
 
     def _array(self) -> Array:
         values = self.values
+        if is_from("pandas", "PeriodDtype", values.dtype):
+            values = values.dt.start_time
         if is_from("pandas", "Series", values) and not isinstance(values.dtype, np.dtype):
             if self.storage in ("float", "integer"):
                 return values.to_numpy(np.float64, na_value=np.nan)  # type: ignore[no-any-return]
