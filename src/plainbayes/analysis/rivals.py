@@ -53,15 +53,15 @@ def plain_frame(table: Table, kinds: dict[str, str]) -> pl.DataFrame:
 def make_rivals(kinds: list[str], fewest_of_a_class: float, n_rows: int) -> dict[str, Rival]:
     """For a `plain_frame` whose columns are of these kinds, and training folds of at least these sizes."""
 
-    def columns(*wanted: str) -> list[str]:
-        return [f"x{place}" for place, kind in enumerate(kinds) if kind in wanted]
+    def columns(*wanted: str) -> list[int]:
+        return [place for place, kind in enumerate(kinds) if kind in wanted]
 
     def prepared(classifier: Any, dense: bool = False) -> Any:
         filled = make_pipeline(SimpleImputer(add_indicator=True, keep_empty_features=True), StandardScaler())
         one_hot = OneHotEncoder(handle_unknown="infrequent_if_exist", max_categories=_MOST_CATEGORIES)
         fewer = SelectKBest(chi2, k=_MOST_DENSE_TERMS) if dense else "passthrough"
         words = make_pipeline(Words(), TfidfTransformer(sublinear_tf=True), fewer)
-        texts = [(name, words, name) for name in columns(TEXT)]
+        texts = [(f"text {place}", words, place) for place in columns(TEXT)]
         steps = [("numbers", filled, columns(NUMBER, DATE)), ("categories", one_hot, columns(CATEGORY)), *texts]
         sparse_below = 0 if dense else 1 if TEXT in kinds else 0.1  # share of filled cells
         return make_pipeline(ColumnTransformer(steps, sparse_threshold=sparse_below), classifier)
