@@ -6,6 +6,7 @@ import pytest
 
 from plainbayes import InputError
 from plainbayes.files import options
+from plainbayes.files.formats.quoting import Quoting
 from plainbayes.files.source import Source
 
 CLEAN = "city,size,kind\nZürich,1.5,big\nMálaga,2.25,small\nSão Paulo,3.5,big\nBern,4.0,small\n"
@@ -209,3 +210,13 @@ def test_description(save):
     assert Source(save(content)).description == (
         "semicolon-separated, GBK, 2 rows skipped at the top, with a header, decimal comma"
     )
+
+
+def test_quotes_are_judged_alike_at_every_offset():
+    quoting = Quoting(",")
+    for length in [*range(130), *range((1 << 17) - 20, (1 << 17) + 2)]:
+        start = b'"' + b"x" * length + b'",'
+        tidy = start + b'"a""b"\r\n'
+        assert quoting.split(tidy, final=True) == (tidy, b"")
+        assert quoting.split(start + b'a"b"\n', final=True) == (start + b'"a""b"""\n', b"")
+        assert quoting.split(start + b'"a"b\n', final=True) == (start + b'"""a""b"\n', b"")

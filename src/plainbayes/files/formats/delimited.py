@@ -80,8 +80,8 @@ class Delimited(Grid):
         start = self._file.start().decode(errors="replace")
         if declared := re.match(r'"?sep=([\t;|,])"?\r?\n', start):  # as Excel reads it
             return declared[1]
-        unquoted = re.sub(r'(?<![^\t;|, \n])"[^"]*+"', "q", start)
-        lines = [line for line in unquoted.split("\n")[:50] if line.strip()]
+        unquoted = re.sub(r'"(?<![^\t;|, \n]")[^"]*+"', "q", start)
+        lines = [line for line in unquoted.split("\n", 50)[:50] if line.strip()]
         # Beside another separator, a comma between digits is part of a number.
         lines = [re.sub(r"(?<=\d),(?=\d)", "", line) if re.search("[\t;|]", line) else line for line in lines]
         common = [sep for sep in "\t;|," if 2 * sum(sep in line for line in lines) >= len(lines)]
@@ -102,7 +102,7 @@ class Delimited(Grid):
         quoting, head = Quoting(self._separator), b""
         for data, _, _ in self._whole_rows(quoting, size=_HEAD_BYTES):
             head += data
-            if head.count(b"\n") > 10 and (len(head) > 32 * _HEAD_BYTES or head.count(b"\n") > HEAD_ROWS):
+            if head.count(b"\n") > (10 if len(head) > 32 * _HEAD_BYTES else HEAD_ROWS):
                 break
             if len(head) > 128 * _HEAD_BYTES:
                 break
@@ -132,10 +132,7 @@ class Delimited(Grid):
                 data = re.sub(rb'("[^"\n]*+")|(?<![^ \n]) ++| ++(?=\r?\n)', rb"\1", data)
             while skip and b"\n" in data:
                 data, skip = data[data.index(b"\n") + 1 :], skip - 1
-            try:
-                rows, rest = quoting.split(data, final)
-            except pl.exceptions.PolarsError:
-                raise self._file.undecodable() from None
+            rows, rest = quoting.split(data, final)
             check_cell(self.name, len(rest))
             if rows:
                 yield rows, final, share
@@ -148,6 +145,7 @@ class Delimited(Grid):
             b"\n" + data if guard else data,
             has_header=False,
             separator=self._separator,
+            quote_char='"' if b'"' in data else None,  # without quotes, finding the rows is quicker
             schema=dict.fromkeys(map(str, range(self.width)), pl.String),
             missing_columns="insert",
         )
