@@ -158,6 +158,14 @@ def test_excel(read, tmp_path):
         read(path, sheet="Othr")
 
 
+def test_excel_time_of_day_has_no_date(read, tmp_path):
+    with xlsxwriter.Workbook(path := tmp_path / "book.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write(0, 0, "start")
+        sheet.write_column(1, 0, [9.5 / 24, 0, 0.75], book.add_format({"num_format": "hh:mm"}))
+    assert read(path).columns == {"start": ["09:30:00", "00:00:00", "18:00:00"]}
+
+
 def test_far_cell_is_refused_but_a_far_format_is_not(read, tmp_path):
     for name, value in ("format.xlsx", None), ("cell.xlsx", "x"):
         with xlsxwriter.Workbook(tmp_path / name) as book:

@@ -58,9 +58,10 @@ class Sheet(Grid):
 
 
 def _in_full(shown: pl.Series, numbers: pl.Series) -> pl.Series:
-    """The cells as text. The library's own text rounds to nine decimals and gives every date a time."""
+    """The cells as text. The library's own rounds to nine decimals, gives dates a time and gives times a date."""
     rounded = (shown.cast(pl.Float64, strict=False) != numbers).fill_null(False)
-    return numbers.cast(pl.String).zip_with(rounded, shown.str.strip_suffix(" 00:00:00")).alias(shown.name)
+    written = shown.str.replace(r"^1899-12-31 (\d\d:\d\d:\d\d)", "$1").str.strip_suffix(" 00:00:00")
+    return numbers.cast(pl.String).zip_with(rounded, written).alias(shown.name)
 
 
 def _check_archive(path: Path, name: str) -> None:
