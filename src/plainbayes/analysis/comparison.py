@@ -190,7 +190,7 @@ def compare(
     used = choose_kinds(table, kinds)[0]
     folds = make_folds(data, cv, seed, find_groups(data, groups, NaiveBayes(kinds=kinds)))
     sizes = np.array([np.bincount(data.labels.codes[rows], minlength=len(data.labels.classes)) for rows, _ in folds])
-    rivals = make_rivals(list(used.values()), sizes.min(), int(sizes.sum(axis=1).min()))
+    rivals = make_rivals(list(used.values()), int(sizes.min()), int(sizes.sum(axis=1).min()))
     plain = data._replace(X=plain_frame(table, used))
     giveaways = find_giveaways(table, used, data.labels)
 

@@ -154,7 +154,8 @@ class ComplementNB(_FeatureCounts[Complement]):
     @fitted
     def feature_all_(self) -> Floats:
         """The weighted count of each feature over all classes, of shape (n_features,)."""
-        return self._family.counts.sum(axis=0)  # type: ignore[no-any-return]
+        totals: Floats = self._family.counts.sum(axis=0)
+        return totals
 
 
 class BernoulliNB(_FeatureCounts[Bernoulli]):

@@ -155,7 +155,8 @@ class Model(Record, tag="model"):
     def decide(self, probabilities: Floats) -> Array:
         """The place of the predicted class for each row of probabilities."""
         if not self.threshold:
-            return probabilities.argmax(axis=1)  # type: ignore[no-any-return]
+            best: Array = probabilities.argmax(axis=1)
+            return best
         label, least = self.threshold
         place = self.classes.tolist().index(label)
         places: Array = np.where(probabilities[:, place] >= least, place, 1 - place)

@@ -103,7 +103,8 @@ class Grids(Block, tag="grids"):
                 np.subtract(terms.T, mean, out=out[span])
 
         run_tasks(fill, self._tables.blocks(self.counts.size * len(self.weights)))
-        return means.sum(axis=0)  # type: ignore[no-any-return]
+        total: Floats = means.sum(axis=0)
+        return total
 
     def check(self) -> None:
         require_array(self.splits, np.int32, (None, None, 3), "splits")

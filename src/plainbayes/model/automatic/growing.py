@@ -117,4 +117,5 @@ def _standardised(values: Array, masses: Floats, unknown: list[int]) -> Floats:
     shares = masses / masses.sum()
     centred = values - shares @ values
     centred[unknown] = 0
-    return centred / np.sqrt(shares @ centred**2 + 1e-12)  # type: ignore[no-any-return]
+    scaled: Floats = centred / np.sqrt(shares @ centred**2 + 1e-12)
+    return scaled

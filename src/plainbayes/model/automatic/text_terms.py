@@ -43,7 +43,7 @@ class WordWeights(Record, tag="word weights"):
 
 def tally_up(table: WordTable, typical: float, unit: float) -> Tallies:
     sizes = np.bincount(table.classes, table.values[:, AMOUNT], table.n_classes)
-    average = sizes.sum() / max(np.count_nonzero(sizes), 1)
+    average = sizes.sum() / max(int(np.count_nonzero(sizes)), 1)
     balance = np.divide(average, sizes, out=np.zeros(len(sizes)), where=sizes > 0).clip(max=1e9).astype(np.float32)
     words, entries = np.empty((len(table), 4), np.float32), np.zeros((len(table.classes), 4), np.float32)
     tallies, vocabulary = Tallies(table.starts, table.classes, balance, words, entries), table.vocabulary
@@ -74,4 +74,5 @@ class WordTerms(CellTerms):
     def of_cells(self, features: Array, cells: Array, classes: Array) -> Floats:
         words, labels = np.broadcast_arrays(features, classes)
         terms = self.terms[self.table.entries(words.ravel(), labels.ravel())].reshape(words.shape)
-        return np.nan_to_num(cells) * (terms + self.bias[classes])  # type: ignore[no-any-return]
+        added: Floats = np.nan_to_num(cells) * (terms + self.bias[classes])
+        return added
