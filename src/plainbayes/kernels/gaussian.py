@@ -5,9 +5,9 @@ import numpy as np
 from plainbayes.kernels.faults import LARGEST, MALFORMED, OUT_OF_RANGE
 from plainbayes.kernels.jit import kernel
 from plainbayes.kernels.simd import (
+    AHEAD,
     LANES,
     TILE,
-    fetch_ahead,
     load,
     load_tile,
     prefetch,
@@ -25,7 +25,8 @@ def sum_clean_moments(cells: Array, labels: Array, weights: Floats, shift: Float
     Each class's weight goes to the first column alone.
     """
     for row in range(cells.shape[0]):
-        fetch_ahead(cells, row)
+        for column in range(0, cells.shape[1] if cells.shape[1] < AHEAD else 0, 8):
+            prefetch(cells, row * cells.shape[1] + column + AHEAD)
         label = labels[row]
         weight = weights[row] if len(weights) else 1.0
         if unset[label]:

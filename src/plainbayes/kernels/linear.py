@@ -8,9 +8,9 @@ import numpy as np
 from plainbayes.kernels.faults import GAP, MALFORMED, OUT_OF_RANGE, REPEATED
 from plainbayes.kernels.jit import helper, kernel
 from plainbayes.kernels.simd import (
+    AHEAD,
     LANES,
     TILE,
-    fetch_ahead,
     fold,
     load,
     load_tile,
@@ -48,7 +48,8 @@ def sum_dense(cells: Array, rule: Rule, labels: Array, weights: Floats, sums: Fl
     """sums[label of row, column] += weight of row * amount."""
     faults = 0
     for row in range(cells.shape[0]):
-        fetch_ahead(cells, row)
+        for column in range(0, cells.shape[1] if cells.shape[1] < AHEAD else 0, 8):
+            prefetch(cells, row * cells.shape[1] + column + AHEAD)
         label = labels[row]
         weight = weights[row] if len(weights) else 1.0
         for column in range(cells.shape[1]):
@@ -156,6 +157,7 @@ def score_sparse(starts: Array, columns: Array, cells: Array, rule: Rule, table:
     """As `score_dense`, for a CSR matrix. A tile of entries is looked up at once, so their cache misses overlap."""
     n_columns, width = table.shape
     amounts, places = np.empty(_STAGED_ENTRIES + TILE), np.empty(_STAGED_ENTRIES + TILE, np.int64)
+    stop = starts[len(starts) - 1] if table.size > 1 << 18 else 0  # of the entries whose table rows are fetched ahead
     faults = 0
     for row in range(len(starts) - 1):
         for first in range(starts[row], starts[row + 1], _STAGED_ENTRIES):
@@ -171,6 +173,9 @@ def score_sparse(starts: Array, columns: Array, cells: Array, rule: Rule, table:
                 amounts[np.uint64(spare)], places[np.uint64(spare)] = 0.0, 0
             for place in range(0, size, TILE):
                 prefetch(cells, first + size + place)
+                for coming in range(first + place + 3 * TILE, min(first + place + 4 * TILE, stop)):
+                    for lane in range(0, min(width + LANES, 32), 8):
+                        prefetch(table, columns[np.uint64(coming)] * width + lane)
                 tile = splat_tile(amounts, place, 1)
                 for lane in range(0, width, LANES):
                     terms = fold(tile * look_up_tile(table, lane, places, place, 1))

@@ -16,11 +16,9 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-from plainbayes.kernels.jit import helper
-from plainbayes.records import Array
-
 LANES = 4
 TILE = 8
+AHEAD = 512  # cells to fetch ahead in a loop over short rows, where the processor's own guesses start too late
 
 _VECTOR = ir.VectorType(ir.DoubleType(), LANES)
 _INT32 = ir.IntType(32)
@@ -169,13 +167,6 @@ def prefetch(_: Any, array: Any, offset: Any) -> Any:
         e.builder.call(function, [e.builder.bitcast(e.pointer(*at), _BYTES), read, keep, data])
 
     return _operation(None, (array, offset), emit)
-
-
-@helper
-def fetch_ahead(cells: Array, row: int) -> None:
-    """For a loop over the rows of a 2-D array, where the processor's own guesses start too late."""
-    for column in range(0, cells.shape[1], 8):
-        prefetch(cells, row * cells.shape[1] + column + 512)
 
 
 def _lanewise(e: _Emitter, instruction: Callable[..., Any], left: Any, right: Any) -> list[Any]:
