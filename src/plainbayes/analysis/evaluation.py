@@ -9,7 +9,7 @@ from plainbayes.analysis.giveaways import Giveaway, giveaways_for
 from plainbayes.analysis.scores import Rule, Scores
 from plainbayes.analysis.tally import Answers, Tally, runs
 from plainbayes.analysis.threshold import Goal, Threshold
-from plainbayes.display import Block, Caution, Grid, decimal, percent, shortened
+from plainbayes.display import Block, Caution, Grid, decimal, percent
 from plainbayes.errors import listed, quoted
 from plainbayes.model.core import Model
 from plainbayes.model.inputs.labels import read_labels
@@ -138,11 +138,6 @@ class Evaluation(Scores):
         return Grid(
             "Each part of the split", ["part", "rows", "accuracy", "95% interval", "macro F1", "log loss"], rows
         )
-
-    def suspect_table(self, most: int = 10) -> Grid:
-        rows = [[s.row, shortened(s.label), shortened(s.predicted), f"{s.probability:.2g}"] for s in self.suspects]
-        header = ["row", "label", "predicted", "probability of the label"]
-        return Grid("Rows most likely to be mislabelled, counted from 0", header, rows[:most])
 
     def blocks(self) -> list[Block]:
         blocks: list[Block] = [self.summary(self.heading)]

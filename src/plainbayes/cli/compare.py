@@ -23,12 +23,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     add("--details", action="store_true", help="add each model's scores for each class, and its confusion matrix")
     add("--seconds", metavar="N", type=float, default=60, help="skip a rival that would take longer (default: 60)")
-    options.add_folds(parser)
-    options.add_plot(parser)
-    options.add_json(parser)
-    options.add_target(parser)
-    options.add_columns(parser)
-    options.add_reading(parser)
+    options.add_study(parser)
 
 
 def run(arguments: Namespace, console: Console) -> None:

@@ -148,3 +148,13 @@ def at_least(least: int) -> Callable[[str], int]:
         return int(text)
 
     return count
+
+
+def add_study(parser: ArgumentParser) -> None:
+    """For a command that tries several models on the same folds."""
+    add_folds(parser)
+    add_plot(parser)
+    add_json(parser)
+    add_target(parser)
+    add_columns(parser)
+    add_reading(parser)

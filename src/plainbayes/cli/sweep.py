@@ -22,12 +22,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     add("--alphas", metavar="N,N", type=options.numbers, help="the values to try (default: 31, from 0.0001 to 100)")
     options.add_segmented(parser)
-    options.add_folds(parser)
-    options.add_plot(parser)
-    options.add_json(parser)
-    options.add_target(parser)
-    options.add_columns(parser)
-    options.add_reading(parser)
+    options.add_study(parser)
 
 
 def run(arguments: Namespace, console: Console) -> None:

@@ -1,8 +1,9 @@
 """Counting and scoring for the families whose score is linear in the cells."""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import pairwise
+from operator import or_
 
 import numpy as np
 
@@ -72,10 +73,7 @@ def sum_by_class(X: Matrix, labels: Labels, reading: Reading) -> tuple[Floats, b
     else:
         tables, found = zip(*run_tasks(sum_block, blocks), strict=True)  # type: ignore[assignment]
         sums = sum(tables[1:], tables[0])
-    faults = 0
-    for flags in found:
-        faults |= flags
-    return sums, reading.found_gaps(faults, X)
+    return sums, reading.found_gaps(reduce(or_, found), X)
 
 
 def _rows_by_class(labels: Labels, n_groups: int = 16) -> list[Array]:

@@ -64,7 +64,7 @@ class Scorer:
         """Call finish(scores without the base, start, stop) on each run of rows. It returns whether any overflowed."""
 
         def score(start: int, stop: int) -> None:
-            scores = np.zeros((-(-(stop - start) // TILE) * TILE, self.width))
+            scores = np.zeros((padded(stop - start, TILE), self.width))
             for terms, X in zip(self.terms, inputs, strict=True):
                 terms.add(X, start, stop, scores)
             if self.has_limits:
