@@ -7,7 +7,7 @@ from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_pre
 
 import plainbayes as pb
 from benchmarks.harness import duration, heading, megabytes, peak_allocated, public_data, race, ratio, row
-from plainbayes.analysis.evaluation import score_batches
+from plainbayes.analysis.scoring.evaluation import score_batches
 
 ALPHAS = np.logspace(-3, 1, 30)
 

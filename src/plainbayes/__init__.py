@@ -7,14 +7,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from plainbayes.analysis.comparison import compare as compare
-    from plainbayes.analysis.evidence_plots import plot_columns as plot_columns
-    from plainbayes.analysis.evidence_plots import plot_evidence as plot_evidence
-    from plainbayes.analysis.evidence_plots import plot_words as plot_words
-    from plainbayes.analysis.profile import profile as profile
-    from plainbayes.analysis.report import write_report as write_report
-    from plainbayes.analysis.sweep import sweep_alpha as sweep_alpha
-    from plainbayes.analysis.validation import evaluate as evaluate
+    from plainbayes.analysis.profiling.profile import profile as profile
+    from plainbayes.analysis.reports.evidence_plots import plot_columns as plot_columns
+    from plainbayes.analysis.reports.evidence_plots import plot_evidence as plot_evidence
+    from plainbayes.analysis.reports.evidence_plots import plot_words as plot_words
+    from plainbayes.analysis.reports.report import write_report as write_report
+    from plainbayes.analysis.studies.comparison import compare as compare
+    from plainbayes.analysis.studies.sweep import sweep_alpha as sweep_alpha
+    from plainbayes.analysis.studies.validation import evaluate as evaluate
     from plainbayes.errors import DataNote as DataNote
     from plainbayes.errors import InputError as InputError
     from plainbayes.estimators.count_vectorizer import CountVectorizer as CountVectorizer
@@ -28,14 +28,14 @@ if TYPE_CHECKING:
     from plainbayes.files.source import read_table as read_table
 
 _HOMES = {
-    "write_report": "analysis.report",
-    "plot_columns": "analysis.evidence_plots",
-    "plot_evidence": "analysis.evidence_plots",
-    "plot_words": "analysis.evidence_plots",
-    "compare": "analysis.comparison",
-    "profile": "analysis.profile",
-    "sweep_alpha": "analysis.sweep",
-    "evaluate": "analysis.validation",
+    "write_report": "analysis.reports.report",
+    "plot_columns": "analysis.reports.evidence_plots",
+    "plot_evidence": "analysis.reports.evidence_plots",
+    "plot_words": "analysis.reports.evidence_plots",
+    "compare": "analysis.studies.comparison",
+    "profile": "analysis.profiling.profile",
+    "sweep_alpha": "analysis.studies.sweep",
+    "evaluate": "analysis.studies.validation",
     "BernoulliNB": "estimators.discrete",
     "CategoricalNB": "estimators.discrete",
     "ComplementNB": "estimators.discrete",

@@ -10,7 +10,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import plainbayes as pb
-from plainbayes.analysis.comparison import TITLES
+from plainbayes.analysis.studies.comparison import TITLES
 
 
 def measurements(n_rows=200):

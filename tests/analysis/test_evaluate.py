@@ -17,7 +17,8 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import LinearSVC
 
 import plainbayes as pb
-from plainbayes.analysis.folds import Dataset, find_groups, make_folds, make_split
+from plainbayes.analysis.studies.dataset import Dataset, find_groups
+from plainbayes.analysis.studies.folds import make_folds, make_split
 
 FOLDS = StratifiedKFold(5, shuffle=True, random_state=0)
 
@@ -310,7 +311,7 @@ def test_scoring_in_runs_changes_no_score(monkeypatch):
     X = np.random.default_rng(0).normal(size=(300, 2))
     y = (X[:, 0] + X[:, 1] ** 2 > 1).astype(int)
     whole = pb.evaluate(pb.GaussianNB(), X, y)
-    monkeypatch.setattr("plainbayes.analysis.tally._CELLS_AT_A_TIME", 14)
+    monkeypatch.setattr("plainbayes.analysis.scoring.tally._CELLS_AT_A_TIME", 14)
     in_runs = pb.evaluate(pb.GaussianNB(), X, y)
     assert (in_runs.accuracy, in_runs.log_loss, in_runs.auc) == pytest.approx(
         (whole.accuracy, whole.log_loss, whole.auc)

@@ -104,7 +104,7 @@ def test_odd_tables_are_described(table):
 
 
 def test_a_large_table_is_correlated_on_a_sample_and_says_so(monkeypatch):
-    monkeypatch.setattr(importlib.import_module("plainbayes.analysis.profile"), "_MOST_PRODUCTS", 1600)
+    monkeypatch.setattr(importlib.import_module("plainbayes.analysis.profiling.profile"), "_MOST_PRODUCTS", 1600)
     found = pb.profile(mixed())
     assert found.correlated_rows == 100 and "in a random 100 rows" in str(found)
     assert len(found.pairs) == 1

@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 from sklearn.svm import LinearSVC
 
 import plainbayes as pb
-from plainbayes.analysis.charts import save_plot
+from plainbayes.analysis.reports.charts import save_plot
 
 MARKUP = "<script>x</script>"
 MONEY = r"$5 \frac{ $9"

@@ -10,9 +10,9 @@ from sklearn import metrics
 from sklearn.calibration import calibration_curve
 
 import plainbayes as pb
-from plainbayes.analysis import tally as tally_module
-from plainbayes.analysis.evaluation import score_batches
-from plainbayes.analysis.scores import wilson
+from plainbayes.analysis.scoring import tally as tally_module
+from plainbayes.analysis.scoring.evaluation import score_batches
+from plainbayes.analysis.scoring.scores import wilson
 
 
 def rows(n_rows, n_classes, seed=0):
@@ -110,7 +110,7 @@ def test_labels_that_the_model_lacks_are_mistakes_and_an_error_if_they_are_all()
 def test_scoring_a_stream_imports_neither_scikit_learn_nor_matplotlib():
     code = """
 import sys
-from plainbayes.analysis.evaluation import score_batches
+from plainbayes.analysis.scoring.evaluation import score_batches
 from plainbayes.model.recipe import Recipe
 rows = [[n % 7, n % 2] for n in range(60)], [n % 2 for n in range(60)], None
 scores = score_batches(Recipe("textbook").fit(*rows), [rows], training=rows)

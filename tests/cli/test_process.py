@@ -27,13 +27,22 @@ def imported(line, setup=""):
 
 def test_help_imports_no_library():
     modules = imported("train --help")
-    assert "plainbayes.cli.train" in modules and not modules & {"numpy", "polars", "numba", "rich"}
+    assert "plainbayes.cli.commands.train" in modules and not modules & {"numpy", "polars", "numba", "rich"}
 
 
 def test_predict_and_large_training_import_neither_scikit_learn_nor_pandas(cli, students):
     pl.concat([students.drop("student_id")] * 400).write_csv("large.csv")
     for line in "train large.csv -t result --model textbook -o m.pbm", "predict m.pbm large.csv --why 1 -o out.csv":
         assert not imported(line) & {"sklearn", "pandas", "matplotlib"}
+
+
+@pytest.mark.parametrize("line", ["train", "train --split 60,20,20 --recall 0.9", "sweep"])
+def test_studying_a_small_file_imports_no_scikit_learn(cli, line):
+    assert not imported(f"{line} students.csv -t result") & {"sklearn", "pandas", "pyarrow"}
+
+
+def test_inspect_imports_no_numba(cli):
+    assert not imported("inspect students.csv -t result") & {"numba", "sklearn", "pandas"}
 
 
 @pytest.mark.parametrize("name", COMMANDS)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import polars as pl
 
-from plainbayes.analysis.tally import runs
+from plainbayes.analysis.scoring.tally import runs
 from plainbayes.errors import InputError, quoted, suggestion
 from plainbayes.files.source import Source
 from plainbayes.model.core import Model

@@ -1,4 +1,4 @@
-"""The command line. A command is a module with a docstring, `EXAMPLES`, `add_arguments` and `run`.
+"""The command line.
 
 Commands import their libraries inside `run`, so that --help is instant and none pays for another's.
 """

@@ -103,7 +103,7 @@ def add_scoring(parser: ArgumentParser) -> None:
 
 
 def _plot_file(path: str) -> str:
-    from plainbayes.analysis.charts import plot_format
+    from plainbayes.analysis.reports.charts import plot_format
 
     try:
         plot_format(path)

@@ -48,7 +48,7 @@ def parse(words: Sequence[str]) -> Namespace:
     top.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     commands = top.add_subparsers(title="commands", metavar="COMMAND", prog="plainbayes")
     for name in COMMANDS:
-        module = import_module(f"plainbayes.cli.{name}")
+        module = import_module(f"plainbayes.cli.commands.{name}")
         about = module.__doc__ or ""
         parser = commands.add_parser(name, help=about.partition("\n")[0], description=about, examples=module.EXAMPLES)
         parser.set_defaults(run=module.run, command_line=shlex.join(["plainbayes", *words]))

@@ -1,29 +1,26 @@
 """A line on the terminal that says what a long command is doing."""
 
 from threading import Event, Thread
-from typing import Any, Self
+from typing import Self
 
-from numba.core import event
+from plainbayes.kernels import compiling
 
 _PATIENCE = 0.7  # seconds; quicker work shows nothing, and does not import Rich
 _COMPILING = "Compiling for this machine, which happens only once"
 
 
-class ProgressLine(event.Listener):  # type: ignore[misc]
+class ProgressLine:
     def __init__(self) -> None:
         self._step = "Reading"
         self._share: float | None = None
-        self._compiling = 0
         self._done = Event()
         self._painter = Thread(target=self._paint, daemon=True)
 
     def __enter__(self) -> Self:
-        event.register("numba:compile", self)
         self._painter.start()
         return self
 
     def __exit__(self, *error: object) -> None:
-        event.unregister("numba:compile", self)
         self._done.set()
         self._painter.join()
 
@@ -32,12 +29,6 @@ class ProgressLine(event.Listener):  # type: ignore[misc]
 
     def progress(self, share: float) -> None:
         self._share = share if share < 1 else None
-
-    def on_start(self, compilation: Any) -> None:
-        self._compiling += 1
-
-    def on_end(self, compilation: Any) -> None:
-        self._compiling -= 1
 
     def _paint(self) -> None:
         if self._done.wait(_PATIENCE):
@@ -50,6 +41,6 @@ class ProgressLine(event.Listener):  # type: ignore[misc]
         with Progress(*columns, console=console, auto_refresh=False, transient=True, redirect_stdout=False) as bar:
             task = bar.add_task(self._step)
             while not self._done.wait(0.1):
-                step, share = (_COMPILING, None) if self._compiling else (self._step, self._share)
+                step, share = (_COMPILING, None) if compiling else (self._step, self._share)
                 bar.tasks[task].total = None if share is None else 1
                 bar.update(task, description=step, completed=share or 0, refresh=True)

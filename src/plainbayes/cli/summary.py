@@ -1,25 +1,24 @@
 """What the commands that score a model print: how the data was read, the scores, and what was written."""
 
 from argparse import Namespace
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from plainbayes.analysis.evaluation import Evaluation
-from plainbayes.analysis.mislabelled import Mislabelled, locate, mislabelled_table
+from plainbayes.analysis.scoring.evaluation import Evaluation
+from plainbayes.analysis.scoring.mislabelled import Mislabelled, locate, mislabelled_table
 from plainbayes.cli.console import Console
-from plainbayes.cli.reading import Training, saved_target
-from plainbayes.display import Block, Grid, shortened
-from plainbayes.files.source import Source
+from plainbayes.cli.labelled import Training
+from plainbayes.cli.reading import how_read, on_a_line, saved_target
+from plainbayes.display import Block, Grid
 from plainbayes.model.core import Model
 from plainbayes.model.tables.schema import TableSchema
 from plainbayes.scale.examples import Examples
 from plainbayes.scale.sample import Batch
 
 if TYPE_CHECKING:
-    from plainbayes.analysis.comparison import Comparison
-    from plainbayes.analysis.sweep import Sweep
+    from plainbayes.analysis.studies.comparison import Comparison
+    from plainbayes.analysis.studies.sweep import Sweep
 
-_LINE = 84
 _MOST_REASONS = 6
 _ROWS_IN_REPORT = 10
 
@@ -31,17 +30,12 @@ class Account(NamedTuple):
     facts: dict[str, Any]
 
 
-def how_read(source: Source, n_rows: int, role: str = "data") -> list[list[str]]:
-    names = ["standard input" if str(path) == "-" else str(path) for path in source.paths]
-    return [[role, _joined(names)], ["read as", f"{n_rows:,} row{'s' * (n_rows != 1)}; {source.description}"]]
-
-
 def training_account(data: Training, model: Model | None = None) -> Account:
     """Given a model, also what that made of each column."""
     target, n_rows = data.target, data.sample.n_rows
     bands = [f"{band} ({covered})" for band, covered in zip(target.bands, target.ranges, strict=False)]
     classes = bands or target.ranges or data.sample.rows.y.unique().sort().to_list()
-    lines = [*how_read(data.source, n_rows), ["target", f"{target.column}: {_joined(classes)}"]]
+    lines = [*how_read(data.source, n_rows), ["target", f"{target.column}: {on_a_line(classes)}"]]
     facts: dict[str, Any] = {"rows": n_rows, "target": target.column, "read_as": data.source.description}
     if target.weight:
         lines.append(["weights", target.weight])
@@ -49,11 +43,11 @@ def training_account(data: Training, model: Model | None = None) -> Account:
         read = {*data.examples.source.columns, *data.source.identifiers}
         left_out = {name: "as asked" for name in data.source.columns if name not in read} | schema.left_out
         lines.append(["model", schema.method])
-        lines += [[kind, _joined(names)] for kind, names in _grouped(schema.kinds).items()]
+        lines += [[kind, on_a_line(names)] for kind, names in _grouped(schema.kinds).items()]
         reasons = list(_grouped(left_out).items())
-        lines += [["left out", f"{_joined(names)} ({reason})"] for reason, names in reasons[:_MOST_REASONS]]
+        lines += [["left out", f"{on_a_line(names)} ({reason})"] for reason, names in reasons[:_MOST_REASONS]]
         if rest := [name for _, names in reasons[_MOST_REASONS:] for name in names]:
-            lines.append(["left out", f"{_joined(rest)} (see --json)"])
+            lines.append(["left out", f"{on_a_line(rest)} (see --json)"])
         facts |= {"model": schema.method, "columns": schema.kinds, "left_out": left_out}
     return Account(lines, facts)
 
@@ -63,17 +57,6 @@ def _grouped(values: dict[str, str]) -> dict[str, list[str]]:
     for name, value in values.items():
         groups.setdefault(value, []).append(name)
     return groups
-
-
-def _joined(values: Iterable[object]) -> str:
-    """As many as fit on a line."""
-    names = [shortened(value, _LINE) for value in values]
-    shown = names[:1]
-    for name in names[1:]:
-        if len(", ".join([*shown, name])) > _LINE - 14:
-            return f"{', '.join(shown)} and {len(names) - len(shown):,} more"
-        shown.append(name)
-    return ", ".join(shown)
 
 
 def find_mislabelled(arguments: Namespace, scored: Examples, judge: Callable[[], Evaluation]) -> list[Mislabelled]:
@@ -101,7 +84,7 @@ def show_scores(
         blocks.append(mislabelled_table(mislabelled))
         facts["mislabelled"] = mislabelled
     if arguments.report:
-        from plainbayes.analysis.report import write_report
+        from plainbayes.analysis.reports.report import write_report
 
         console.doing("Writing the report")
         write_report(
@@ -129,7 +112,7 @@ def show_study(
     account = training_account(data)
     blocks = [Grid("", [], account.lines), *result.blocks(), *more]
     if arguments.plot:
-        from plainbayes.analysis.charts import save_plot
+        from plainbayes.analysis.reports.charts import save_plot
 
         save_plot(result.plot(), arguments.plot)
         blocks.append(f"Drew the plot in {arguments.plot}.")

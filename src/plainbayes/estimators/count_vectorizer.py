@@ -13,9 +13,10 @@ from sklearn.exceptions import NotFittedError
 from sklearn.feature_extraction.text import CountVectorizer as Original
 
 from plainbayes.errors import InputError
+from plainbayes.libraries import is_missing
 from plainbayes.records import Array
 from plainbayes.text import Counts, Tokenizer, Vocabulary, count_words, learn_words
-from plainbayes.text.documents import is_missing, iterate, not_text
+from plainbayes.text.documents import iterate, not_text
 from plainbayes.text.lookup import TermColumns, count_terms, learn_terms
 
 _DEFAULT_PATTERN = r"(?u)\b\w\w+\b"

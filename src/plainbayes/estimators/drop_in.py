@@ -8,7 +8,8 @@ import numpy as np
 
 from plainbayes.errors import InputError
 from plainbayes.estimators.base import Classifier, flat, learned, require_same_classes
-from plainbayes.families.base import Family, require_weight
+from plainbayes.families.base import Family
+from plainbayes.families.labels import require_weight
 from plainbayes.families.prior import Prior
 from plainbayes.model.core import Model
 from plainbayes.model.inputs.labels import read_classes, read_labels

@@ -8,7 +8,7 @@ from plainbayes.errors import InputError, quoted
 from plainbayes.estimators.discrete import BernoulliNB, CategoricalNB, ComplementNB, MultinomialNB
 from plainbayes.estimators.gaussian import GaussianNB
 from plainbayes.estimators.naive_bayes import NaiveBayes
-from plainbayes.files.model_file import SavedModel, read_model
+from plainbayes.files.model_file import read_model
 
 _BY_KIND = {
     estimator._kind: estimator
@@ -21,10 +21,7 @@ def load(path: str | os.PathLike[str], *, tokenizer: Callable[[str], Iterable[st
 
     A file cannot hold a function, so a model that was trained with its own `tokenizer` needs it again.
     """
-    return as_estimator(read_model(path, tokenizer))
-
-
-def as_estimator(saved: SavedModel) -> Any:
+    saved = read_model(path, tokenizer)
     kind = saved.model.schema.owner
     try:
         estimator = _BY_KIND[kind](**saved.parameters)

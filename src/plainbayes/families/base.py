@@ -1,38 +1,18 @@
-"""What every family provides, and the arithmetic that all of them share."""
+"""What every family provides."""
 
 from abc import ABC, abstractmethod
 from dataclasses import replace
-from typing import ClassVar, NamedTuple, Self
+from typing import ClassVar, Self
 
 import numpy as np
 
-from plainbayes.errors import InputError
+from plainbayes.arrays import take
+from plainbayes.families.labels import Labels
 from plainbayes.families.matrices import Matrix
 from plainbayes.families.remaining import Remaining
 from plainbayes.kernels.simd import TILE
 from plainbayes.kernels.threads import split_rows
 from plainbayes.records import Array, Floats, Record
-
-
-class Labels(NamedTuple):
-    """The class and weight of each training row."""
-
-    classes: Array  # sorted
-    codes: Array  # uint32 places in `classes`
-    weights: Floats  # empty when every row weighs 1
-    totals: Floats  # the weight of each class
-
-    def rows(self, start: int, stop: int) -> tuple[Array, Floats]:
-        return self.codes[start:stop], self.weights[start:stop]
-
-    def with_weight(self) -> "Labels":
-        require_weight(self.totals)
-        return self
-
-
-def require_weight(class_count: Floats) -> None:
-    if not class_count.any():
-        raise InputError("sample_weight is zero for every row, which leaves nothing to learn.")
 
 
 class Terms(ABC):
@@ -106,20 +86,6 @@ class Family(Record, ABC):
 
     def emptied(self) -> Self:
         return self.taken(np.full(self.shape[0], -1), axis=0)
-
-
-def take(array: Floats, places: Array, axis: int) -> Floats:
-    """`np.take`, with zeros for the place -1."""
-    if not array.shape[axis] or places.max(initial=-1) < 0:
-        return np.zeros((*array.shape[:axis], len(places), *array.shape[axis + 1 :]))
-    taken = array.take(places, axis)
-    taken.swapaxes(0, axis)[places < 0] = 0
-    return taken
-
-
-def sum_of(one: Floats | None, other: Floats | None) -> Floats | None:
-    """The sum, where None stands for zeros."""
-    return other if one is None else one if other is None else one + other
 
 
 def counting_blocks(X: Matrix, table_size: int) -> list[tuple[int, int]]:

@@ -7,8 +7,10 @@ from typing import Self
 
 import numpy as np
 
+from plainbayes.arrays import sum_of
 from plainbayes.errors import InputError
-from plainbayes.families.base import Labels, Terms, sum_of
+from plainbayes.families.base import Terms
+from plainbayes.families.labels import Labels
 from plainbayes.families.linear import GAPS, LinearTerms, Reading, sum_by_class
 from plainbayes.families.matrices import Domain, Matrix
 from plainbayes.families.remaining import Remaining

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from plainbayes.arrays import ratio
 from plainbayes.errors import InputError
-from plainbayes.families.moments import Moments, ratio
+from plainbayes.families.moments import Moments
 from plainbayes.families.remaining import NEVER_LEARNED, Remaining
 from plainbayes.records import Floats
 

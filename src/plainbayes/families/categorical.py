@@ -10,8 +10,10 @@ from typing import Self
 
 import numpy as np
 
+from plainbayes.arrays import offsets_of, take
 from plainbayes.errors import InputError, note, quoted
-from plainbayes.families.base import CellTerms, Labels, Terms, counting_blocks, take
+from plainbayes.families.base import CellTerms, Terms, counting_blocks
+from plainbayes.families.labels import Labels
 from plainbayes.families.matrices import Csr, Domain, Matrix
 from plainbayes.families.remaining import Remaining
 from plainbayes.families.smoothing import Log, Smoothed, scoring_table
@@ -63,7 +65,7 @@ class Categorical(Smoothed, tag="categorical"):
                 X.refuse(faults, _DOMAIN, *block)
             _require_room(largest + 1, n_classes, X)
             sizes = largest.astype(np.int64) + 1
-            return replace(self, counts=count_codes(X, labels, offsets_of(sizes), block), sizes=sizes), faults
+            return replace(self, counts=_count_codes(X, labels, offsets_of(sizes), block), sizes=sizes), faults
 
         # The first rows tell roughly how large each block's table will be.
         size = _dense_rows(X, 0, min(X.shape[0], 32)).max(axis=0).clip(1).sum() if X.n_cells > 1 << 18 else 0
@@ -162,13 +164,7 @@ class LookupTerms(CellTerms):
         return self.table.take(entries.astype(np.intp) * self.table.shape[1] + classes)  # type: ignore[no-any-return]
 
 
-def offsets_of(sizes: Array) -> Array:
-    offsets = np.zeros(len(sizes) + 1, np.int32)
-    offsets[1:] = sizes.cumsum()
-    return offsets
-
-
-def count_codes(X: Matrix, labels: Labels, offsets: Array, block: tuple[int, int]) -> Floats:
+def _count_codes(X: Matrix, labels: Labels, offsets: Array, block: tuple[int, int]) -> Floats:
     """(classes, categories) for a block of rows. Codes outside the offsets are not counted."""
     counts = np.zeros((len(labels.classes), offsets[-1] + 1))
     for start, stop in X.runs(*block):

@@ -5,12 +5,13 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from plainbayes.families.base import CellTerms, Family, Labels, Terms, stage_for, sum_of
+from plainbayes.arrays import aligned_zeros, sum_of
+from plainbayes.families.base import CellTerms, Family, Terms, stage_for
 from plainbayes.families.cancellation import subtract_moments
+from plainbayes.families.labels import Labels
 from plainbayes.families.matrices import Csr, Matrix
 from plainbayes.families.moments import ANY_NUMBER, Moments, count_moments
 from plainbayes.families.remaining import Remaining
-from plainbayes.families.smoothing import aligned_zeros
 from plainbayes.kernels import gaussian
 from plainbayes.kernels.simd import TILE, padded
 from plainbayes.records import Array, Floats, require, require_array

@@ -7,7 +7,9 @@ from operator import or_
 
 import numpy as np
 
-from plainbayes.families.base import CellTerms, Labels, counting_blocks, stage_for
+from plainbayes.arrays import grouped_order
+from plainbayes.families.base import CellTerms, counting_blocks, stage_for
+from plainbayes.families.labels import Labels
 from plainbayes.families.matrices import Csr, Domain, Matrix, SparseColumns, SparseRows
 from plainbayes.kernels import linear
 from plainbayes.kernels.faults import GAP, OUT_OF_RANGE
@@ -78,9 +80,7 @@ def sum_by_class(X: Matrix, labels: Labels, reading: Reading) -> tuple[Floats, b
 
 def _rows_by_class(labels: Labels, n_groups: int = 16) -> list[Array]:
     """The rows in order of class, in groups that share no class, the largest first."""
-    codes = labels.codes.astype(np.min_scalar_type(len(labels.classes)))  # NumPy radix-sorts short integers
-    order = np.argsort(codes, kind="stable")
-    ends = np.bincount(codes).cumsum()
+    order, ends = grouped_order(labels.codes), np.bincount(labels.codes).cumsum()
     cuts = np.unique(ends[np.searchsorted(ends, np.arange(1, n_groups + 1) * len(order) // n_groups)])
     return sorted((order[start:stop] for start, stop in pairwise([0, *cuts])), key=len, reverse=True)
 

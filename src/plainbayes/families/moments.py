@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from plainbayes.families.base import Labels, counting_blocks
+from plainbayes.arrays import ratio
+from plainbayes.families.base import counting_blocks
+from plainbayes.families.labels import Labels
 from plainbayes.families.matrices import Csr, Domain, Matrix
 from plainbayes.kernels import gaussian
 from plainbayes.kernels.faults import LARGEST
@@ -50,11 +52,6 @@ class Moments(NamedTuple):
     @property
     def variance(self) -> Floats:
         return ratio(self.spread, self.count)
-
-
-def ratio(top: Floats, bottom: Floats) -> Floats:
-    """top / bottom, and 0 where there is nothing to divide by."""
-    return np.divide(top, bottom, out=np.zeros(top.shape), where=bottom > 0)
 
 
 def count_moments(X: Matrix, labels: Labels) -> Moments:

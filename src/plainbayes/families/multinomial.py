@@ -7,7 +7,8 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from plainbayes.families.base import Labels, Terms
+from plainbayes.families.base import Terms
+from plainbayes.families.labels import Labels
 from plainbayes.families.linear import LinearTerms, Reading, sum_by_class
 from plainbayes.families.matrices import Domain, Matrix
 from plainbayes.families.remaining import Remaining

@@ -6,6 +6,7 @@ from typing import ClassVar, Protocol
 
 import numpy as np
 
+from plainbayes.arrays import aligned_zeros
 from plainbayes.families.base import Family, Terms
 from plainbayes.kernels.simd import padded
 from plainbayes.kernels.threads import run_tasks, split_rows
@@ -99,10 +100,3 @@ def scoring_table(shape: tuple[int, int], values: Callable[[slice], Floats], spa
 
     run_tasks(fill, split_rows(n_features, 8 * n_features * n_classes))
     return table
-
-
-def aligned_zeros(n_rows: int, width: int) -> Floats:
-    """A table that starts on a cache line, so that no vector straddles two."""
-    memory = np.zeros(n_rows * width + 8)
-    first = -memory.ctypes.data % 64 // 8
-    return memory[first : first + n_rows * width].reshape(n_rows, width)

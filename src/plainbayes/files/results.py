@@ -14,7 +14,7 @@ from typing import BinaryIO, TypeAlias
 import polars as pl
 
 from plainbayes.errors import InputError, listed, note
-from plainbayes.files.atomic import replacing
+from plainbayes.files.atomic import writing
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
@@ -45,13 +45,8 @@ def write_results(batches: Iterable[pl.DataFrame], path: PathLike | None, inputs
     if write is None:
         raise InputError(f"The format of {path} is unknown. End its name in {listed(filter(None, _WRITERS))}.")
     refuse_overwrite(path, inputs)
-    try:
-        with replacing(path) as file:
-            write(counted(), file)
-    except BrokenPipeError:
-        raise
-    except OSError as error:
-        raise InputError(f"{path} cannot be written: {error.strerror or error}.") from error
+    with writing(path) as file:
+        write(counted(), file)
     return rows
 
 

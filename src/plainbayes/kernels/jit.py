@@ -8,8 +8,11 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from numba import njit
+from numba.core import event
 from numba.core.caching import FunctionCache
 from numba.core.runtime import rtsys
+
+from plainbayes.kernels import compiling
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -45,6 +48,17 @@ class _Cache(FunctionCache):  # type: ignore[misc]
             if (loaded := self._load_overload(signature, context)) is not None:
                 return loaded
         return super().load_overload(signature, context)
+
+
+class _Compilations(event.Listener):  # type: ignore[misc]
+    def on_start(self, compilation: Any) -> None:
+        compiling.append(compilation)
+
+    def on_end(self, compilation: Any) -> None:
+        compiling.pop()
+
+
+event.register("numba:compile", _Compilations())
 
 
 def kernel(function: Function) -> Function:

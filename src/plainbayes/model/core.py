@@ -6,8 +6,9 @@ from typing import Any, Self
 
 import numpy as np
 
+from plainbayes.arrays import sum_of, take
 from plainbayes.errors import InputError, listed, note
-from plainbayes.families.base import Labels, sum_of, take
+from plainbayes.families.labels import Labels
 from plainbayes.families.matrices import Matrix
 from plainbayes.families.prior import Prior
 from plainbayes.families.remaining import NEVER_LEARNED, Remaining

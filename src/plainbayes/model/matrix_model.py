@@ -7,7 +7,8 @@ import numpy as np
 
 from plainbayes.errors import InputError
 from plainbayes.families.matrices import Matrix
-from plainbayes.model.inputs.matrix import column_names, read_matrix
+from plainbayes.model.inputs.matrix import read_matrix
+from plainbayes.model.inputs.shapes import column_names
 from plainbayes.model.parts import FamilyPart, Part, Schema
 from plainbayes.records import require
 

@@ -5,7 +5,8 @@ from dataclasses import replace
 from typing import Any, Self
 
 from plainbayes.errors import InputError
-from plainbayes.families.base import Family, Labels, Terms
+from plainbayes.families.base import Family, Terms
+from plainbayes.families.labels import Labels
 from plainbayes.families.matrices import Matrix
 from plainbayes.families.remaining import Remaining
 from plainbayes.model.tables.levels import Levels

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from plainbayes.errors import InputError, listed, note, quoted
-from plainbayes.families.base import Labels
+from plainbayes.families.labels import Labels
 from plainbayes.families.prior import Prior
 from plainbayes.model.automatic.choosing import choose_features
 from plainbayes.model.automatic.method import fit_weights
@@ -75,14 +75,10 @@ class Recipe:
         size = min(max(_SAMPLE_CELLS // n_columns, _FEWEST_SAMPLE_ROWS), _SAMPLE_ROWS)
         if self.method != "auto":
             return table, labels
-        rows = np.flatnonzero(labels.weights) if len(labels.weights) else np.arange(n_rows)
+        rows = labels.weighted_rows()
         if len(rows) > 1.2 * size:
             rows = rows[sampled_rows(row_keys(0, len(rows)) if keys is None else keys[rows], labels.codes[rows], size)]
-        if len(rows) == n_rows:
-            return table, labels
-        codes, weights = labels.codes[rows], labels.weights[rows] if len(labels.weights) else labels.weights
-        totals = np.bincount(codes, weights if len(weights) else None, len(labels.classes)).astype(np.float64)
-        return table.take(rows), Labels(labels.classes, codes, weights, totals)
+        return (table, labels) if len(rows) == n_rows else (table.take(rows), labels.take(rows))
 
     def _fit_sample(self, sample: Table, labels: Labels, classes: Array | None) -> tuple[Model, Table]:
         """A whole model of these rows, and the rows as it accepts them."""

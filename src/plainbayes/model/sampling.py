@@ -19,13 +19,8 @@ def sample_size(n_rows: int, n_bytes: int) -> int:
 
 
 def row_keys(start: int, stop: int) -> Array:
-    """A different, evenly spread uint64 for each position (SplitMix64)."""
-    keys = np.arange(start + 1, stop + 1, dtype=np.uint64)
-    keys *= np.uint64(0x9E3779B97F4A7C15)
-    for shift, factor in (30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB):
-        keys ^= keys >> np.uint64(shift)
-        keys *= np.uint64(factor)
-    return keys ^ (keys >> np.uint64(31))
+    """A different, evenly spread uint64 for each position."""
+    return scramble(np.arange(start + 1, stop + 1, dtype=np.uint64) * np.uint64(0x9E3779B97F4A7C15))
 
 
 def sampled_rows(keys: Array, codes: Array, size: int) -> Array:
@@ -44,3 +39,11 @@ def bars(keys: Array, codes: Array, size: int) -> Array:
         own = keys[codes == code]
         highest[code] = np.partition(own, fewest - 1)[fewest - 1] if len(own) >= fewest else NO_BAR
     return highest
+
+
+def scramble(keys: Array) -> Array:
+    """A one-to-one mix of the bits of uint64 keys."""
+    for factor in 0xBF58476D1CE4E5B9, 0x94D049BB133111EB:
+        keys = (keys ^ (keys >> np.uint64(31))) * np.uint64(factor)
+    keys ^= keys >> np.uint64(31)
+    return keys

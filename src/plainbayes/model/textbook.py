@@ -8,11 +8,11 @@ from typing import Self
 import numpy as np
 
 from plainbayes.errors import InputError, quoted
-from plainbayes.families.base import Labels
 from plainbayes.families.bernoulli import Bernoulli
 from plainbayes.families.categorical import Categorical
 from plainbayes.families.complement import Complement
 from plainbayes.families.gaussian import Gaussian
+from plainbayes.families.labels import Labels
 from plainbayes.families.matrices import Matrix
 from plainbayes.families.multinomial import Multinomial
 from plainbayes.families.remaining import Remaining
@@ -21,6 +21,7 @@ from plainbayes.model.parts import FamilyPart, Part
 from plainbayes.model.tables.cells import as_number
 from plainbayes.model.tables.kinds import CATEGORY, DATE, NUMBER, TEXT, kind_of
 from plainbayes.model.tables.levels import UNSEEN, Levels
+from plainbayes.model.tables.matrices import codes_of, levels_of, numbers_of
 from plainbayes.model.tables.schema import TableSchema
 from plainbayes.model.tables.table import Table
 from plainbayes.model.words.part import WordReading
@@ -90,7 +91,7 @@ class Numbers(FamilyPart, tag="numbers"):
     columns: tuple[str, ...]
 
     def read(self, data: Table) -> Matrix:
-        return data.numbers(self.columns)
+        return numbers_of(data, self.columns)
 
     def plus(self, other: Self) -> Self:
         if other.columns != self.columns:
@@ -108,13 +109,13 @@ class Categories(FamilyPart, tag="categories"):
     levels: tuple[Levels, ...]
 
     def read(self, data: Table) -> Matrix:
-        return data.codes(self.columns, self.levels)
+        return codes_of(data, self.columns, self.levels)
 
     def counted(self, data: Table, labels: Labels) -> Self:
-        levels = data.levels(self.columns)
+        levels = levels_of(data, self.columns)
         sizes = np.array([len(column) for column in levels], np.int64)
         family = Categorical.empty(sizes, float(self.family.alpha), UNSEEN)
-        counted = replace(self, family=family.counted(data.codes(self.columns, levels), labels), levels=levels)
+        counted = replace(self, family=family.counted(codes_of(data, self.columns, levels), labels), levels=levels)
         return counted._pruned() if len(labels.weights) else counted
 
     def plus(self, other: Self) -> Self:

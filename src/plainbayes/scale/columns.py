@@ -1,19 +1,16 @@
-"""Which columns of a file a model reads, and as what."""
+"""Which columns of a file a fitted model reads."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import polars as pl
 
 from plainbayes.errors import InputError, listed
-from plainbayes.files.cells.columns import ColumnType
 from plainbayes.files.source import Data, Source
 from plainbayes.model.core import Model
-from plainbayes.model.tables.kinds import CATEGORY, DATE, NUMBER, TEXT
+from plainbayes.model.tables.kinds import CATEGORY, NUMBER, TEXT
 from plainbayes.model.tables.schema import TableSchema
-
-Types = dict[str, ColumnType | None]
-_READ_AS: dict[Any, ColumnType] = {NUMBER: "number", DATE: "date", TEXT: "text", CATEGORY: "category"}
+from plainbayes.scale.column_types import Types, type_for
 
 
 def opened(data: Source | Data, model: Model | None = None) -> Source:
@@ -22,24 +19,13 @@ def opened(data: Source | Data, model: Model | None = None) -> Source:
     return Source(data, known_columns=[model.schema.names] if model and model.schema.names else ())
 
 
-def training_types(source: Source, kinds: Mapping[Any, str] | None, without: Sequence[str]) -> Types:
-    """Every column that may be a feature. Only those that the user gave a kind are not left to the reader."""
-    names = [name for name in source.columns if name not in (*without, *source.identifiers)]
-    if not names:
-        raise InputError(f"There is no column to learn from besides {listed(without)}.")
-    given = kinds if isinstance(kinds, Mapping) else {}  # the recipe refuses what is wrong with them
-    return {name: _type_for(given.get(name, given.get(place)), source) for place, name in enumerate(names)}
-
-
 def column_types(model: Model, source: Source, without: Sequence[str] = ()) -> Types:
     """The columns that the model needs. One that was fitted without names takes all but `without`, in order."""
     schema = model.schema
     kinds = schema.kinds if isinstance(schema, TableSchema) else dict.fromkeys(schema.names or (), NUMBER)
     if _by_name(model):
         inferred = getattr(schema, "method", None) == "categorical"  # its categories may be numbers or dates
-        return {
-            name: None if inferred and kind == CATEGORY else _type_for(kind, source) for name, kind in kinds.items()
-        }
+        return {name: None if inferred and kind == CATEGORY else type_for(kind, source) for name, kind in kinds.items()}
     names = [name for name in source.columns if name not in (*without, *source.identifiers)]
     if schema.names and set(schema.names) <= set(names):
         names = list(schema.names)
@@ -49,7 +35,7 @@ def column_types(model: Model, source: Source, without: Sequence[str] = ()) -> T
             f"order. The data has {len(names):,}: {listed(names)}. On the command line, --drop leaves some out."
         )
     in_order = [kinds.get(name, TEXT) for name in schema.names] if schema.names else [NUMBER] * len(names)
-    return {name: _type_for(kind, source) for name, kind in zip(names, in_order, strict=True)}
+    return {name: type_for(kind, source) for name, kind in zip(names, in_order, strict=True)}
 
 
 def features_of(model: Model, data: Source | Data) -> Iterator[Any]:
@@ -71,8 +57,3 @@ def as_features(model: Model, frame: pl.DataFrame) -> Any:
 def _by_name(model: Model) -> bool:
     schema = model.schema
     return schema.from_frame if isinstance(schema, TableSchema) else schema.names is not None
-
-
-def _type_for(kind: Any, source: Source) -> ColumnType | None:
-    # A stored True or 1.5 is to name the same category as it does in a frame.
-    return None if kind == CATEGORY and source.is_typed else _READ_AS.get(str(kind))

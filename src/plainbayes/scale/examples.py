@@ -15,7 +15,8 @@ from plainbayes.files.cells.columns import ColumnType
 from plainbayes.files.source import Data, Source
 from plainbayes.model.core import Model
 from plainbayes.records import Floats
-from plainbayes.scale.columns import Types, as_features, column_types, opened, training_types
+from plainbayes.scale.column_types import Types, training_types
+from plainbayes.scale.columns import as_features, column_types, opened
 from plainbayes.scale.sample import Batch, Sample, sample_of
 from plainbayes.scale.spelling import categories_like, labels_like
 from plainbayes.scale.stream import Total

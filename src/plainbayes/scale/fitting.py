@@ -71,4 +71,4 @@ def _right_and_total(model: Model, rows: Rows) -> Array:
     predictions = model.predict(X)
     labels = read_labels(y, len(predictions), weights)
     is_right = predictions == labels.classes.take(labels.codes)
-    return np.array([labels.weights[is_right].sum() if len(labels.weights) else is_right.sum(), labels.totals.sum()])
+    return np.array([labels.weight_of_each()[is_right].sum(), labels.totals.sum()])

@@ -8,6 +8,7 @@ import numpy as np
 
 from plainbayes.errors import InputError, quoted
 from plainbayes.kernels.text import PADDING
+from plainbayes.libraries import is_missing
 from plainbayes.records import Array
 
 # A lone surrogate is a legal Python character. This keeps it, and keeps byte order equal to string order.
@@ -38,13 +39,6 @@ def iterate(documents: Any) -> Iterable[Any]:
         return chain.from_iterable(documents.slice(start, _COLUMN_SLICE).to_list() for start in starts)
     values = getattr(documents, "array", documents)
     return chain.from_iterable(np.asarray(values[start : start + _COLUMN_SLICE], object) for start in starts)
-
-
-def is_missing(value: object) -> bool:
-    """None, NaN, or pandas' NA and NaT."""
-    if isinstance(value, float | np.floating):
-        return bool(value != value)
-    return value is None or type(value).__name__ in ("NAType", "NaTType")
 
 
 def not_text(value: object, row: int) -> InputError:

@@ -5,36 +5,18 @@ hash bits and the length up to nine. So the slot alone proves a short word equal
 one is compared byte for byte. An empty slot is zero. Collisions move on to the next slot.
 """
 
-from typing import Any
-
 import numpy as np
-from llvmlite import ir
-from numba import int64, types
+from numba import int64
 from numba import uint64 as u
-from numba.core import cgutils
-from numba.extending import intrinsic
 
 from plainbayes.kernels.jit import helper, kernel
+from plainbayes.kernels.simd import prefetch
 from plainbayes.kernels.text.words import copy_word, read_bytes
 from plainbayes.records import Array
 
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 _NUMBER = np.uint64(0xFFFFFFFF)
 _AHEAD = 64  # words hashed, and their slots fetched, before the first is looked at
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def _prefetch(typing_context: Any, array: Any, index: Any) -> Any:
-    """Start loading `array[index]` into the cache, without waiting for it."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        data = context.make_array(array)(context, builder, arguments[0]).data
-        address = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
-        shape = ir.FunctionType(ir.VoidType(), [address.type, *[cgutils.int32_t] * 3])
-        prefetch = cgutils.get_or_insert_function(builder.module, shape, "llvm.prefetch.p0")
-        builder.call(prefetch, [address, *map(cgutils.int32_t, (0, 3, 1))])  # to read; keep near; data
-
-    return types.void(array, index), generate
 
 
 @helper
@@ -51,7 +33,7 @@ def _hash_ahead(text: Array, starts: Array, stops: Array, first: int, slots: Arr
             mixed = (mixed ^ mixed >> u(29) ^ part ^ part >> u(32)) * _MIX
         mixed = (mixed ^ mixed >> u(32) ^ u(length)) * _MIX
         home = ((mixed >> u(32)) * u(len(slots) >> 1) >> u(32)) * u(2)
-        _prefetch(slots, home)
+        prefetch(slots, home)
         ahead[3 * span] = head
         ahead[3 * span + 1] = mixed & u(0xFFFFFFE0) | u(16 + min(length, 9))
         ahead[3 * span + 2] = home
@@ -110,9 +92,9 @@ def find_words(
             home += u(2) * u((entry != 0) & (entry >> u(32) != tag) & (home + u(2) < u(len(slots))))
             ahead[3 * span + 2] = home
             likely[span] = (slots[home + u(1)] & _NUMBER) * u(tag & u(15) == u(9))
-            _prefetch(known_bounds, likely[span])
+            prefetch(known_bounds, likely[span])
         for span in range(n_spans):
-            _prefetch(known_text, known_bounds[likely[span]] + 8)
+            prefetch(known_text, known_bounds[likely[span]] + 8)
         for span in range(n_spans):
             head, tag, slot = ahead[3 * span], ahead[3 * span + 1], int64(ahead[3 * span + 2])
             start, stop = starts[u(first + span)], stops[u(first + span)]

@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from plainbayes.families.categorical import offsets_of
+from plainbayes.arrays import offsets_of
 from plainbayes.kernels.automatic.bins import bin_numbers, group_evenly
 from plainbayes.records import Array, Floats, Record, require, require_array
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from plainbayes.errors import InputError, quoted
-from plainbayes.families.base import Labels
+from plainbayes.families.labels import Labels
 from plainbayes.kernels.threads import run_tasks, split_rows
 from plainbayes.model.automatic.bins import MOST_BINS, Bins, find_edges
 from plainbayes.model.automatic.features import CYCLES, MOST_COMMON, Features

@@ -13,6 +13,7 @@ from plainbayes.families.matrices import Matrix
 from plainbayes.kernels.threads import run_tasks
 from plainbayes.model.automatic.bins import Bins
 from plainbayes.model.tables.levels import Levels
+from plainbayes.model.tables.matrices import codes_of, levels_of, numbers_of
 from plainbayes.model.tables.table import Table
 from plainbayes.records import Array, Floats, Record, require, require_array
 
@@ -80,7 +81,7 @@ class Features(Record, tag="features"):
 
     def for_categories_of(self, data: Table) -> Self:
         """With the rare categories of these rows alone."""
-        found = zip(data.levels(self.categories), self.common, strict=True)
+        found = zip(levels_of(data, self.categories), self.common, strict=True)
         rare = (Levels(tuple(name for name in own.names if name not in common.places)) for own, common in found)
         return replace(self, rare=tuple(rare))
 
@@ -121,8 +122,10 @@ class Codes(Matrix):
         self.features, self.shape = features, (data.shape[0], len(features))
         self.n_cells = 4 * self.shape[0] * self.shape[1]  # a code costs more than a stored cell
         self.run_length = min(max((1 << 18) // self.shape[1], 512), 8192)
-        self.numbers = data.numbers(features.numbers) if features.numbers else None
-        self.places = data.codes(features.categories, features.levels, -FIRST_CATEGORY) if features.categories else None
+        self.numbers = numbers_of(data, features.numbers) if features.numbers else None
+        self.places = (
+            codes_of(data, features.categories, features.levels, -FIRST_CATEGORY) if features.categories else None
+        )
 
     def rows(self, start: int, stop: int) -> Array:
         features, codes = self.features, np.empty((self.shape[1], stop - start), np.int32)

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from plainbayes.families.base import take
+from plainbayes.arrays import take
 from plainbayes.families.remaining import Remaining
 from plainbayes.kernels.threads import run_tasks
 from plainbayes.model.automatic.blocks import Block

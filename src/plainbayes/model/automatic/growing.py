@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from plainbayes.families.base import Labels
+from plainbayes.families.labels import Labels
 from plainbayes.kernels.threads import run_tasks
 from plainbayes.model.automatic.blocks import Block
 from plainbayes.model.automatic.features import FEWEST_ROWS, FIRST_CATEGORY

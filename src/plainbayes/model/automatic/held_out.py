@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from plainbayes.families.base import Labels
+from plainbayes.families.labels import Labels
+from plainbayes.model.sampling import scramble
 from plainbayes.records import Array, Floats
 
 N_FOLDS = 5
@@ -66,7 +67,7 @@ def hold_out_by_part(prints: Sequence[Fingerprints], is_text: Sequence[bool], la
     rows, others = leaders[held.rows], (leaders[held.others[0]], *held.others[1:3])
 
     def for_part(keys: Array) -> HeldOut:
-        alike = (keys == keys[leaders]) * (labels.weights if len(labels.weights) else 1.0)
+        alike = (keys == keys[leaders]) * labels.weight_of_each()
         most = np.where(is_led, np.bincount(leaders, alike, len(leaders)) / held.unit, np.inf).astype(np.float32)
         rest = *others, np.minimum(held.others[3], most[others[0]])
         return held._replace(rows=rows, removed=np.minimum(held.removed, most[rows]), others=rest)
@@ -77,7 +78,7 @@ def hold_out_by_part(prints: Sequence[Fingerprints], is_text: Sequence[bool], la
 def hold_out(prints: Fingerprints, labels: Labels) -> HeldOut:
     """Depends on neither the order of the rows nor on whether repeats are given as rows or as weights."""
     n_classes = len(labels.classes)
-    given = labels.weights if len(labels.weights) else np.ones(len(labels.codes))
+    given = labels.weight_of_each()
     keys = scramble(prints.keys)
     order = np.flatnonzero(given)
     order = order[np.argsort((keys[order] << np.uint64(24)) | labels.codes[order])]
@@ -128,11 +129,3 @@ def _priority_sample(weights: Floats, keys: Array, most: int) -> tuple[Array, Fl
     kept = np.flatnonzero(priority > bar)
     raised = np.maximum(weights[kept], bar * 2.0**64)
     return kept, raised / raised.min()
-
-
-def scramble(keys: Array) -> Array:
-    """A one-to-one mix of the bits of uint64 keys."""
-    for factor in 0xBF58476D1CE4E5B9, 0x94D049BB133111EB:
-        keys = (keys ^ (keys >> np.uint64(31))) * np.uint64(factor)
-    keys ^= keys >> np.uint64(31)
-    return keys

@@ -11,8 +11,8 @@ from typing import ClassVar, Self
 
 import numpy as np
 
+from plainbayes.arrays import grouped_order, take
 from plainbayes.errors import InputError
-from plainbayes.families.base import take
 from plainbayes.families.remaining import NEVER_LEARNED, Remaining
 from plainbayes.kernels.automatic.products import ROWS_AT_A_TIME, add_forms, fill_products, look_up
 from plainbayes.kernels.simd import padded
@@ -56,7 +56,7 @@ class Joint(Block):
         product = np.empty(products.shape[1:])
         step = max(_VALUES_AT_A_TIME // len(product), 64 * len(sums))
         for start in range(0, len(labels), step):
-            rows = start + labels[start : start + step].astype(np.min_scalar_type(len(sums))).argsort(kind="stable")
+            rows = start + grouped_order(labels[start : start + step])
             own, plain = labels[rows], self._variables(codes, rows)
             weighted = plain[:, : len(rows)] * weights[rows] if len(weights) else plain
             for first, stop in pairwise([0, *(np.flatnonzero(own[1:] != own[:-1]) + 1).tolist(), len(rows)]):

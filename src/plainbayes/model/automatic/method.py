@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from plainbayes.families.base import Labels
+from plainbayes.families.labels import Labels
 from plainbayes.model.automatic.growing import grow
 from plainbayes.model.automatic.held_out import hold_out_by_part
 from plainbayes.model.automatic.table_part import TablePart

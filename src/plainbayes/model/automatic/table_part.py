@@ -6,8 +6,9 @@ from typing import Self
 
 import numpy as np
 
+from plainbayes.arrays import take
 from plainbayes.errors import InputError
-from plainbayes.families.base import Labels, take
+from plainbayes.families.labels import Labels
 from plainbayes.families.remaining import Remaining
 from plainbayes.kernels.threads import run_tasks
 from plainbayes.model.automatic.blocks import Block

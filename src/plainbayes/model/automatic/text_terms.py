@@ -5,7 +5,8 @@ from typing import Self
 
 import numpy as np
 
-from plainbayes.families.base import CellTerms, take
+from plainbayes.arrays import take
+from plainbayes.families.base import CellTerms
 from plainbayes.families.matrices import Csr, Matrix
 from plainbayes.kernels.automatic.words import N_CURVES, N_GROUPS, N_KNOTS, TERM, Tallies, fill_tallies, fold_terms
 from plainbayes.kernels.threads import run_tasks, split_rows

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from plainbayes.families.moments import ratio
+from plainbayes.arrays import ratio
 from plainbayes.records import Array, Floats
 
 

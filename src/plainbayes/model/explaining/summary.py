@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from plainbayes.arrays import ratio
 from plainbayes.families.base import Family, Terms
 from plainbayes.families.bernoulli import Bernoulli
 from plainbayes.families.gaussian import Gaussian
-from plainbayes.families.moments import ratio
 from plainbayes.families.multinomial import Multinomial
 from plainbayes.model.core import Model
 from plainbayes.model.explaining.information import evidence, gains, uncertainty
@@ -17,10 +17,11 @@ from plainbayes.model.explaining.results import ModelExplanation
 from plainbayes.model.explaining.rows import require_count
 from plainbayes.model.explaining.tallies import MISSING, Tally, tally_of
 from plainbayes.model.explaining.usual import usual_cells
-from plainbayes.model.explaining.wording import Wording, labels_of, strings
+from plainbayes.model.explaining.wording import Wording, labels_of
 from plainbayes.model.explaining.words import search_words
 from plainbayes.model.matrix_model import WholeMatrix
 from plainbayes.model.parts import Part
+from plainbayes.model.tables.cells import strings
 from plainbayes.model.tables.kinds import CATEGORY, DATE, NUMBER, TEXT
 from plainbayes.model.words.part import WordPart
 from plainbayes.records import Array, Floats

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from plainbayes.arrays import offsets_of, ratio
 from plainbayes.families.bernoulli import Bernoulli
-from plainbayes.families.categorical import Categorical, offsets_of
+from plainbayes.families.categorical import Categorical
 from plainbayes.families.gaussian import Gaussian
-from plainbayes.families.moments import ratio
 from plainbayes.model.automatic.features import FIRST_CATEGORY
 from plainbayes.model.automatic.table_part import TablePart
 from plainbayes.model.explaining.ranges import CYCLE_NAMES, real_ranges, whole_ranges

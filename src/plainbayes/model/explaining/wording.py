@@ -6,12 +6,14 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from plainbayes.arrays import grouped_order
 from plainbayes.errors import InputError
 from plainbayes.kernels.text.ends import MARKS
 from plainbayes.model.core import Model
 from plainbayes.model.explaining.items import ABSENT, Items
 from plainbayes.model.matrix_model import MatrixSchema
 from plainbayes.model.parts import Part
+from plainbayes.model.tables.cells import strings
 from plainbayes.model.tables.column import Column
 from plainbayes.model.tables.table import Table
 from plainbayes.model.words.part import WordPart
@@ -104,13 +106,6 @@ def numbers_as_text(numbers: pl.Series) -> pl.Series:
     return pl.select(rounded.cast(pl.String).str.strip_suffix(".0")).to_series()
 
 
-def strings(texts: Sequence[str | None]) -> pl.Series:
-    try:
-        return pl.Series(texts, dtype=pl.String)
-    except UnicodeEncodeError:  # half of a surrogate pair
-        return strings([text and text.encode(errors="backslashreplace").decode() for text in texts])
-
-
 def labels_of(classes: Array) -> pl.Series:
     return pl.Series(classes.tolist(), strict=False)
 
@@ -118,7 +113,7 @@ def labels_of(classes: Array) -> pl.Series:
 def by_group(groups: Array, describe: Callable[[int, Array], pl.DataFrame]) -> pl.DataFrame:
     """Call describe(group, its places) for each group, and put the rows of the results back in order."""
     sizes = np.bincount(groups)
-    order = np.argsort(groups.astype(np.min_scalar_type(len(sizes))), kind="stable")
+    order = grouped_order(groups)
     pieces = np.split(order, sizes.cumsum()[:-1])
     back = np.empty_like(order)
     back[order] = np.arange(len(order))

@@ -4,15 +4,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from plainbayes.kernels.distinct import SLOT_BITS, number_keys, renumber
 from plainbayes.kernels.threads import run_tasks, split_rows
-from plainbayes.model.inputs.libraries import is_from
+from plainbayes.libraries import is_from
 from plainbayes.records import Array
 
 _FEW = 256  # rows, which a dict numbers sooner than a kernel starts
-_WORTH_ARROW = 50_000  # rows, which repay importing pyarrow
 _NONE = np.array(None)
-_rows_seen = 0
 
 
 class Distinct(NamedTuple):
@@ -23,13 +20,7 @@ class Distinct(NamedTuple):
 def distinct(column: Any) -> Distinct:
     """Takes a 1-D array or a pandas or Polars series. Never uses Polars' threads, which hang after a fork."""
     if is_from("polars", "Series", column):
-        if column.dtype.is_numeric() and not column.null_count() and not column.dtype.is_decimal():
-            return distinct(column.to_numpy())
-        if not _is_worth_arrow(len(column)) or column.dtype.is_nested() or column.dtype.is_object():
-            return _of_objects(column.to_list())
-        from polars import CompatLevel
-
-        return _of_arrow(column.to_arrow(compat_level=CompatLevel.newest()))
+        return _of_polars(column)
     if is_from("pandas", "Series", column):
         if column.dtype.name == "category":
             codes, places = distinct(column.array.codes)
@@ -45,11 +36,28 @@ def distinct(column: Any) -> Distinct:
     return Distinct(codes, values if column.dtype == object else values.astype(column.dtype))
 
 
-def _is_worth_arrow(n_rows: int) -> bool:
-    """The batches of a long stream repay the import between them."""
-    global _rows_seen
-    _rows_seen += n_rows
-    return n_rows >= (4 * _FEW if _rows_seen > 20 * _WORTH_ARROW else _WORTH_ARROW)
+def _of_polars(column: Any) -> Distinct:
+    import polars as pl
+
+    dtype = column.dtype
+    if dtype.is_numeric() and not column.null_count() and not dtype.is_decimal():
+        return distinct(column.to_numpy())
+    if len(column) <= 4 * _FEW or dtype.is_nested() or dtype in (pl.Object, pl.Binary, pl.Decimal, pl.Null):
+        return _of_objects(column.to_list())
+    if dtype == pl.String:
+        categories = pl.Categories.random()  # this column's own, so its codes count from 0
+        coded = column.cast(pl.Categorical(categories))
+        values = categories.to_series().to_list() + [None] * bool(column.null_count())
+        codes = np.nan_to_num(coded.to_physical().to_numpy(), nan=len(values) - 1).astype(np.uint32, copy=False)
+        return Distinct(codes, np.fromiter(values, object, len(values)))
+    stored = column.to_physical()
+    keys = stored.cast(pl.UInt8).to_numpy() if dtype == pl.Boolean else stored.to_numpy()
+    if stored.dtype.is_integer() and keys.dtype.kind == "f" and (np.abs(keys) >= 2**53).any():  # rounded beside NaN
+        return _of_objects(column.to_list())
+    codes, keys = distinct(keys)
+    rows = np.empty(len(keys), np.intp)
+    rows[codes] = np.arange(len(codes))
+    return Distinct(codes, np.fromiter(column[rows].to_list(), object, len(rows)))
 
 
 def _of_objects(values: list[Any]) -> Distinct:
@@ -59,24 +67,10 @@ def _of_objects(values: list[Any]) -> Distinct:
     return Distinct(codes, np.fromiter(places, object, len(places)))
 
 
-def _of_arrow(array: Any) -> Distinct:
-    import pyarrow as pa
-
-    if pa.types.is_dictionary(array.type):
-        codes, places = distinct(array.indices.cast(pa.int32()).fill_null(-1).to_numpy())
-        values = array.dictionary.cast(pa.large_string()).take(pa.array(places, mask=places < 0)).to_pylist()
-    else:
-        encoded = array.dictionary_encode()
-        values = encoded.dictionary.to_pylist() + [None] * bool(array.null_count)
-        # By DLPack and the raw buffer, because Arrow's `to_numpy` and `fill_null` import pandas.
-        codes = np.frombuffer(encoded.indices.buffers()[1], np.uint32, len(array)).copy()
-        if array.null_count:
-            codes[np.from_dlpack(array.is_null().cast("uint8")).view(bool)] = len(values) - 1
-    return Distinct(codes, np.fromiter(values, object, len(values)))
-
-
 def _of_array(array: Array) -> Distinct:
     """Hashes each element's bytes. For objects those are addresses, and equal values are joined afterwards."""
+    from plainbayes.kernels.distinct import SLOT_BITS, number_keys, renumber  # Numba, which a profile seldom needs
+
     codes = np.empty(len(array), np.uint32)
     word = np.dtype(f"u{np.gcd(array.itemsize, 8)}")
 

@@ -5,14 +5,13 @@ from typing import Any
 import numpy as np
 
 from plainbayes.errors import InputError, listed, quoted
-from plainbayes.families.base import Labels
+from plainbayes.families.labels import Labels
 from plainbayes.kernels.distinct import renumber, total_classes
 from plainbayes.kernels.faults import LARGEST, NO_WEIGHTS
 from plainbayes.kernels.threads import run_tasks, split_rows
+from plainbayes.libraries import is_missing, is_series, is_sparse
 from plainbayes.model.inputs.distinct import distinct
-from plainbayes.model.inputs.libraries import is_series, is_sparse
 from plainbayes.records import Array, Floats
-from plainbayes.text.documents import is_missing
 
 MOST_CLASSES = 100_000
 

@@ -6,9 +6,9 @@ import numpy as np
 
 from plainbayes.errors import InputError, quoted
 from plainbayes.families.matrices import Columns, Matrix, SparseRows, dense_matrix, sparse_columns
-from plainbayes.model.inputs.libraries import is_frame, is_from, is_sparse
+from plainbayes.libraries import is_frame, is_from, is_missing, is_sparse
+from plainbayes.model.inputs.shapes import as_array, require_table_shape
 from plainbayes.records import Array
-from plainbayes.text.documents import is_missing
 
 _FEW_ROWS = 256  # a frame this short is converted whole, which beats visiting its columns
 
@@ -24,34 +24,6 @@ def read_matrix(X: Any) -> Matrix:
     array = as_array(X)
     require_table_shape(array.shape)
     return dense_matrix(_numbers(array, "X"))
-
-
-def column_names(X: Any) -> list[Any] | None:
-    if not is_frame(X):
-        return None
-    return X.columns if isinstance(X.columns, list) else X.columns.tolist()
-
-
-def as_array(X: Any, dtype: type | None = None) -> Array:
-    if isinstance(X[0] if isinstance(X, list | tuple) and X else X, dict):
-        raise InputError("X is a dict, or a list of them. Make a frame of it, as with polars.DataFrame(X).")
-    if np.ma.is_masked(X):
-        return X.astype(np.float64 if X.dtype.kind in "fiub" else object).filled(np.nan)  # type: ignore[no-any-return]
-    try:
-        return np.asarray(X, dtype)
-    except ValueError:
-        raise InputError("The rows of X have different lengths.") from None
-
-
-def require_table_shape(shape: tuple[int, ...]) -> None:
-    if len(shape) != 2:
-        raise InputError(
-            f"Expected 2D array, got {len(shape)}D array instead. Reshape your data with array.reshape(-1, 1) if "
-            "it is one column, or array.reshape(1, -1) if it is one row."
-        )
-    if not (shape[0] and shape[1]):
-        lacking = "feature(s)" if shape[0] else "sample(s)"
-        raise InputError(f"Found array with 0 {lacking} (shape={shape}) while a minimum of 1 is required.")
 
 
 def _numbers(array: Array, where: str) -> Array:

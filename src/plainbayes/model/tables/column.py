@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from plainbayes.errors import InputError, note, quoted
+from plainbayes.libraries import is_from
 from plainbayes.model.inputs.distinct import Distinct, distinct
-from plainbayes.model.inputs.libraries import is_from
 from plainbayes.model.tables.cells import as_category, as_days, as_number
 from plainbayes.records import Array
 

@@ -4,8 +4,8 @@ from functools import cached_property
 from typing import Any
 
 from plainbayes.errors import InputError, listed, quoted, suggestion
-from plainbayes.model.inputs.libraries import is_frame
-from plainbayes.model.inputs.matrix import column_names
+from plainbayes.libraries import is_frame
+from plainbayes.model.inputs.shapes import column_names
 from plainbayes.model.parts import Part, Schema
 from plainbayes.model.tables.kinds import DATE, KINDS
 from plainbayes.model.tables.table import Table

@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from plainbayes.errors import InputError, note, quoted
-from plainbayes.families.base import Labels
+from plainbayes.families.labels import Labels
 from plainbayes.families.matrices import Matrix, SparseRows
 from plainbayes.families.remaining import Remaining
 from plainbayes.model.parts import OTHER_LAYOUT, Part

@@ -5,8 +5,9 @@ from typing import Self
 
 import numpy as np
 
+from plainbayes.arrays import grouped_order
 from plainbayes.errors import InputError
-from plainbayes.families.base import Labels
+from plainbayes.families.labels import Labels
 from plainbayes.families.remaining import NEVER_LEARNED, Remaining
 from plainbayes.kernels.threads import run_tasks, split_rows
 from plainbayes.kernels.word_table import count_classes, find_entries, sum_by_word
@@ -34,8 +35,8 @@ class WordTable(Record, tag="word table"):
     @classmethod
     def of(cls, vocabulary: Vocabulary, documents: Counts, labels: Labels) -> Self:
         """The counts of these documents, whose data are their words' amounts."""
-        rows = np.flatnonzero(labels.weights) if len(labels.weights) else np.arange(len(labels.codes))
-        rows = rows[np.argsort(labels.codes[rows], kind="stable")]
+        rows = labels.weighted_rows()
+        rows = rows[grouped_order(labels.codes[rows])]
         marks = np.zeros((len(vocabulary), 2), np.int32 if len(documents.indices) < 2**31 else np.int64)
         # Each task takes a range of words from every row, so its part of the table stays in the cache.
         n_entries, matrix = len(documents.indices), (documents.indptr, documents.indices)

@@ -1,0 +1,1 @@
+"""Fitting on some rows and scoring on the others: evaluate, train, compare and sweep."""

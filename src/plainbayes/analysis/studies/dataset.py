@@ -1,0 +1,89 @@
+"""Labelled rows in memory, and which of them belong together."""
+
+from os import PathLike
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from plainbayes.analysis.scoring.giveaways import typed_columns
+from plainbayes.errors import InputError
+from plainbayes.families.labels import Labels
+from plainbayes.libraries import is_from, is_sparse
+from plainbayes.model.inputs.distinct import distinct
+from plainbayes.model.inputs.labels import read_labels
+from plainbayes.model.tables.kinds import TEXT
+from plainbayes.records import Array, Floats
+
+_MOST_STOCK_PHRASES = 100
+
+
+class Dataset(NamedTuple):
+    X: Any
+    labels: Labels
+
+    @classmethod
+    def of(cls, X: Any, y: Any, sample_weight: Any = None) -> "Dataset":
+        if isinstance(X, str | PathLike) or is_from("polars", "LazyFrame", X) or hasattr(type(X), "__dask_graph__"):
+            raise InputError(
+                f"X must be rows in memory, not a {type(X).__name__}. Put documents in a list, read a file with "
+                "plainbayes.read_table, or use the command line, which scores files of any size."
+            )
+        if is_sparse(X):
+            X = X.tocsr()
+        elif not hasattr(X, "shape"):
+            X = list(X)
+        n_rows = X.shape[0] if hasattr(X, "shape") else len(X)
+        if not n_rows:
+            raise InputError("X has no rows.")
+        return cls(X, read_labels(y, n_rows, sample_weight).with_weight())
+
+    @property
+    def n_rows(self) -> int:
+        return len(self.labels.codes)
+
+    @property
+    def y(self) -> Array:
+        return self.labels.classes.take(self.labels.codes)
+
+    @property
+    def weights(self) -> Floats | None:
+        return self.labels.weights if len(self.labels.weights) else None
+
+    def share(self, rows: Array, right: Array) -> Any:
+        """The share of these rows' weight that is right. `right` has one row for each, and any columns."""
+        weights = np.ones(len(rows)) if self.weights is None else self.weights[rows]
+        return np.einsum("r,r...", weights, right) / (weights.sum() or np.nan)
+
+    def take(self, rows: Array) -> "Dataset":
+        X = (
+            [self.X[row] for row in rows.tolist()]
+            if isinstance(self.X, list)
+            else getattr(self.X, "iloc", self.X)[rows]
+        )
+        return Dataset(X, self.labels.take(rows))
+
+
+def find_groups(data: Dataset, groups: Any, model: Any) -> Array:
+    """For each row, the first of the rows that must stay on its side: the user's groups, or copies of a document."""
+    each = np.arange(data.n_rows)
+    if groups is not None:
+        if np.shape(groups) != each.shape:
+            raise InputError(f"groups has the shape {np.shape(groups)}, but X needs ({data.n_rows},).")
+        return _firsts(distinct(np.asarray(groups)).codes)
+    table, kinds = typed_columns(data.X, getattr(model, "kinds", None)) or (None, {})
+    texts = [name for name, kind in kinds.items() if kind == TEXT]
+    firsts, has_text = np.zeros_like(each), np.zeros(data.n_rows, bool)
+    for name in texts:
+        assert table is not None
+        codes, documents = table.column(name).named
+        # Beside other columns, a few stock phrases are values that rows share, and no documents.
+        if len(texts) == len(kinds) or len(documents) > min(_MOST_STOCK_PHRASES, data.n_rows / 2):
+            read = np.array([text and text.strip().lower() for text in documents], object)  # as a model sees them
+            firsts = _firsts(firsts * data.n_rows + distinct(read).codes.take(codes))
+            has_text |= np.array(list(map(bool, documents))).take(codes)
+    return np.where(has_text, firsts, each)
+
+
+def _firsts(keys: Array) -> Array:
+    _, firsts, codes = np.unique(keys, return_index=True, return_inverse=True)
+    return firsts.take(codes)

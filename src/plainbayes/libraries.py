@@ -1,0 +1,28 @@
+"""Telling whose object this is, without importing a library that the user has not."""
+
+import sys
+
+import numpy as np
+
+
+def is_from(library: str, kind: str, value: object) -> bool:
+    return isinstance(value, getattr(sys.modules.get(library), kind, ()))
+
+
+def is_frame(value: object) -> bool:
+    return is_from("polars", "DataFrame", value) or is_from("pandas", "DataFrame", value)
+
+
+def is_series(value: object) -> bool:
+    return is_from("polars", "Series", value) or is_from("pandas", "Series", value)
+
+
+def is_sparse(value: object) -> bool:
+    return hasattr(value, "tocsr")
+
+
+def is_missing(value: object) -> bool:
+    """None, NaN, or pandas' NA and NaT."""
+    if isinstance(value, float | np.floating):
+        return bool(value != value)
+    return value is None or type(value).__name__ in ("NAType", "NaTType")
