@@ -239,9 +239,9 @@ def _read_ahead(batches: Batches) -> Batches:
     with ThreadPoolExecutor(1) as thread:
         batch = next(batches, None)
         while batch is not None:
-            coming = thread.submit(next, batches, None)
+            coming = thread.submit(next, batches, None) if batch[1] < 1 else None  # likely the last
             yield batch
-            batch = coming.result()
+            batch = coming.result() if coming else next(batches, None)
 
 
 def _find(names: Sequence[str], columns: Sequence[str]) -> list[int | None]:

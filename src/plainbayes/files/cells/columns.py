@@ -88,7 +88,7 @@ class Column:
         return self._text if values else None
 
     def _values(self, cells: pl.Series) -> list[str]:
-        trimmed = dict.fromkeys(cell.strip(SPACES) for cell in cells.to_list() if cell)
+        trimmed = dict.fromkeys([cell.strip(SPACES) for cell in dict.fromkeys(cells.to_list()) if cell])
         return [value for value in trimmed if value not in self._text.gaps]
 
     def _as_stored(self, cells: pl.Series) -> pl.Series | None:

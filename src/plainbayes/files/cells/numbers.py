@@ -98,15 +98,18 @@ class NumberReader(CellReader):
         if any(abs(end) >= 2**53 for end in (values.min(), values.max()) if isinstance(end, int | float)):
             self._has_long_integers |= cells.str.contains(r"^[-+]?\d{16,}$").any()
         if self._whole:
-            return (cells.filter(cells.str.starts_with("0")) != "0").any()
+            return ((cells > "0") & (cells < "1")).any()
         return self._has_long_integers
 
 
 def find_decimal_mark(cells: Iterable[str]) -> str | None:
     """The decimal mark that most of the telling cells have. 1,234 tells nothing."""
-    lines = "\n".join({cell.strip() for cell in cells if len(cell) < 40})
+    lines = "\n".join([cell.strip() for cell in set(cells) if len(cell) < 40])
     telling = r"(?m)^[-+$€£]?(?![1-9]\d{0,2}[.,]\d{3}\b(?![.,]))\d+(?:G\d{3})*M\d+(?: ?[%€]|[eE][-+]?\d+)?$"
-    points = len(re.findall(telling.replace("G", r"[,\s]").replace("M", r"\."), lines))
+    with_point = telling.replace("G", r"[,\s]").replace("M", r"\.")
+    if "," not in lines:
+        return "." if re.search(with_point, lines) else None
+    points = len(re.findall(with_point, lines))
     commas = len(re.findall(telling.replace("G", r"[.\s]").replace("M", ","), lines))
     return "," if commas > points else "." if points else None
 

@@ -90,7 +90,7 @@ class Grid(Part):
             notes[f"Rows under the table skipped, such as {quoted(below[0])}"] += len(list(filter(None, below)))
             grid = grid.head(-len(below))
         anchor = self._places[-1]
-        if _is_blank(grid.to_series(anchor)).any() and _is_blank(grid.to_series(self._places[0])).any():
+        if _has_blanks(grid.to_series(anchor)) and _has_blanks(grid.to_series(self._places[0])):
             empty = grid.select(pl.all_horizontal(pl.all().str.strip_chars().fill_null("") == "")).to_series()
             notes["Empty rows skipped"] += int(empty.sum())
             grid = grid.filter(~empty)
@@ -132,6 +132,13 @@ def _are_numbers(cells: tuple[str, ...]) -> bool:
 
 def _is_blank(cells: pl.Series) -> pl.Series:
     return cells.str.strip_chars().fill_null("") == ""
+
+
+def _has_blanks(cells: pl.Series) -> bool:
+    """The least and the greatest cell rule most columns out: a space sorts before ASCII's letters or after them."""
+    if not cells.null_count() and str(cells.min()) >= "!" and str(cells.max()) < "\x80":
+        return False
+    return _is_blank(cells).any()
 
 
 def _find_top(rows: list[list[str]], numeric: list[int], usual: int) -> int:
