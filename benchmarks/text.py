@@ -74,9 +74,14 @@ SPEED = {
         for job in (fit_transform, transform)
     },
     "one short question: transform": (None, partial(transform, "short questions", 1)),
-    "character bigrams, not compiled": (
+    "short reviews, words of any length": (None, partial(fit_transform, "short reviews", token_pattern=r"\b\w+\b")),
+    **{
+        f"{name}, {analyzer} n-grams": (None, partial(fit_transform, name, analyzer=analyzer, ngram_range=(1, 3)))
+        for name, analyzer in [("Chinese headlines", "char"), ("short reviews", "char_wb")]
+    },
+    "short reviews, a tokenizer in Python": (
         None,
-        partial(fit_transform, "short questions", analyzer="char", ngram_range=(2, 2)),
+        partial(fit_transform, "short reviews", tokenizer=str.split, token_pattern=None),
     ),
 }
 MEMORY = {

@@ -32,7 +32,8 @@ def random_documents(rng, most=12):
 
 def tokens(document, rule):
     if rule.startswith("sklearn"):
-        return re.findall(r"(?u)\b\w\w+\b", document.lower() if rule == "sklearn" else document)
+        pattern = r"(?u)\b\w+\b" if "short" in rule else r"(?u)\b\w\w+\b"
+        return re.findall(pattern, document if "cased" in rule else document.lower())
     document, kind_of = alphabet_of(rule).fold(document), alphabet_of(rule).kind_of
     document = "".join(character for character in document if kind_of(character) != IGNORED)
     kinds = "".join({LETTER: "L", MARK: "M", SOLO: "S"}.get(kind_of(character), " ") for character in document)

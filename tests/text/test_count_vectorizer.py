@@ -69,11 +69,30 @@ def test_random_documents_and_parameters_match(seed):
             "vocabulary": [words, set(words)],
             "strip_accents": ["unicode", "ascii"],
             "analyzer": ["char", "char_wb", str.split],
-            "token_pattern": [r"\S+"],
+            "token_pattern": [r"\S+", r"(?u)\b\w+\b", r"\w{1,}", r"\w\w+"],
             "preprocessor": [str.swapcase],
         }
         parameters = {name: rng.choice(values) for name, values in choices.items() if rng.random() < 0.2}
         assert_same(documents[::2], documents, **parameters)
+
+
+@pytest.mark.parametrize("analyzer", ["char", "char_wb"])
+@pytest.mark.parametrize("ngram_range", [(1, 1), (2, 2), (1, 4), (3, 12), (7, 9)])
+def test_character_ngrams_match(analyzer, ngram_range):
+    odd = ["", " ", "a", "a\tb \n c\u3000\u3000d\x1c\x1de", " \0\0 ", "İΣ ΑΣ \ud800😀 我不喜欢", "long" * 500]
+    documents = odd + random_documents(random.Random(0), 200)
+    assert_same(documents[::2] + odd, documents, analyzer=analyzer, ngram_range=ngram_range)
+
+
+@pytest.mark.parametrize("interface", ["spmatrix", "sparray"])
+def test_one_document_at_a_time_matches_and_shares_nothing(interface):
+    with sklearn.config_context(sparse_interface=interface):
+        ours, theirs = CountVectorizer().fit(DOCUMENTS), Original().fit(DOCUMENTS)
+        for document in DOCUMENTS:
+            row = ours.transform([document])
+            assert_same_matrix(row, theirs.transform([document]))
+            row.check_format()
+            row.resize(3, 2)
 
 
 @pytest.mark.parametrize("lowercase", [True, False])

@@ -16,20 +16,42 @@ from plainbayes.errors import InputError
 from plainbayes.libraries import is_missing
 from plainbayes.records import Array
 from plainbayes.text import Counts, Tokenizer, Vocabulary, count_words, learn_words
+from plainbayes.text.characters import CharacterGrams
 from plainbayes.text.documents import iterate, not_text
 from plainbayes.text.lookup import TermColumns, count_terms, learn_terms
 
-_DEFAULT_PATTERN = r"(?u)\b\w\w+\b"
+# The token patterns that mean a run of word characters, and the engine's rule for each.
+_RULES = {
+    flag + edge + run + edge: rule
+    for run, rule in {
+        r"\w\w+": "sklearn",
+        r"\w{2,}": "sklearn",
+        r"\w+": "sklearn_short",
+        r"\w{1,}": "sklearn_short",
+    }.items()
+    for flag in ("", "(?u)")
+    for edge in ("", r"\b")
+}
 # A subclass that replaces one of these, as stemming recipes do, has tokens of its own.
-_HOOKS = ("build_analyzer", "build_preprocessor", "build_tokenizer", "decode", "_word_ngrams")
+_HOOKS = (
+    "build_analyzer",
+    "build_preprocessor",
+    "build_tokenizer",
+    "decode",
+    "_word_ngrams",
+    "_char_ngrams",
+    "_char_wb_ngrams",
+)
+_FEW_DOCUMENTS = 64
+_WHOLE = int, np.integer
 
 
 class CountVectorizer(Original):
     """Count the words of documents, with the parameters and results of scikit-learn's class of this name.
 
-    Words under the default `token_pattern` are found and counted by compiled code, on all cores. Any other
-    pattern, `tokenizer` or `analyzer` runs through scikit-learn's `build_analyzer`. Where `max_features` cuts
-    between equally frequent terms, those first in alphabetical order stay.
+    Runs of word characters, as under the default `token_pattern`, and character n-grams are found and counted by
+    compiled code, on all cores. Any other pattern, `tokenizer` or `analyzer` runs through scikit-learn's
+    `build_analyzer`. Where `max_features` cuts between equally frequent terms, those first in alphabetical order stay.
 
     Examples
     --------
@@ -141,23 +163,28 @@ class CountVectorizer(Original):
         if len(data) < 2**31:
             indptr = indptr.astype(np.int32)
         layout = sparse.csr_array if get_config().get("sparse_interface") == "sparray" else sparse.csr_matrix
-        return layout((data, indices, indptr), shape=(len(indptr) - 1, n_terms))
+        shape = len(indptr) - 1, n_terms
+        if shape[0] > _FEW_DOCUMENTS or indptr.itemsize != 4:
+            return layout((data, indices, indptr), shape=shape)
+        matrix = layout.__new__(layout)  # the constructor's checks take longer than counting a few sentences
+        vars(matrix).update(_empty_state(layout, shape))
+        matrix.data, matrix.indices, matrix.indptr = data, indices, indptr
+        return matrix
 
-    def _compiled_tokenizer(self) -> Tokenizer | None:
+    def _compiled_tokenizer(self) -> Tokenizer | CharacterGrams | None:
         """The engine's form of these parameters, if it has one."""
-        if self.analyzer != "word" or self.tokenizer is not None or self.token_pattern != _DEFAULT_PATTERN:
-            return None
-        if _replaces_hooks(type(self)) or not vars(self).keys().isdisjoint(_HOOKS):
+        if _replaces_hooks(type(self)) or not vars(self).keys().isdisjoint(_HOOKS) or callable(self.analyzer):
             return None
         fewest, most = self.ngram_range
-        if not (isinstance(most + fewest, int | np.integer) and 1 <= fewest <= most):
+        if not (isinstance(most + fewest, _WHOLE) and 1 <= fewest <= most):
             return None
-        stop_words = self.get_stop_words()
-        return Tokenizer(
-            "sklearn" if self.lowercase and not self._preprocesses() else "sklearn_cased",
-            (int(fewest), int(most)),
-            _stop_vocabulary(frozenset(stop_words)) if stop_words else None,
-        )
+        ngrams, lowercase = (int(fewest), int(most)), self.lowercase and not self._preprocesses()
+        if self.analyzer in ("char", "char_wb"):
+            return CharacterGrams(ngrams, self.analyzer == "char_wb", lowercase)
+        if self.analyzer != "word" or self.tokenizer is not None or self.token_pattern not in _RULES:
+            return None
+        rule, stop_words = _RULES[self.token_pattern] + "_cased" * (not lowercase), self.get_stop_words()
+        return Tokenizer(rule, ngrams, _stop_vocabulary(frozenset(stop_words)) if stop_words else None)
 
     def _preprocesses(self) -> bool:
         return self.preprocessor is not None or bool(self.strip_accents)
@@ -174,6 +201,11 @@ def _replaces_hooks(kind: type) -> bool:
     if kind is CountVectorizer:
         return False
     return any(getattr(kind, hook, None) is not getattr(Original, hook, None) for hook in _HOOKS)
+
+
+@lru_cache(maxsize=256)
+def _empty_state(layout: Any, shape: tuple[int, int]) -> dict[str, Any]:
+    return dict(vars(layout(shape)))
 
 
 @lru_cache(maxsize=8)

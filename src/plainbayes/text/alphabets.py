@@ -103,6 +103,8 @@ RULES = {
     "segmented": (partial(_script_kind, split_unspaced=False), _fold_any_script, _may_compose, 1),
     "sklearn": (_regex_kind, str.lower, "Σ".__eq__, 2),  # a sigma that ends a word has its own lower case
     "sklearn_cased": (_regex_kind, str, "".__eq__, 2),
+    "sklearn_short": (_regex_kind, str.lower, "Σ".__eq__, 1),
+    "sklearn_short_cased": (_regex_kind, str, "".__eq__, 1),
 }
 
 

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain
 from threading import get_ident
 from typing import Any, TypeVar
 
@@ -10,7 +9,8 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from plainbayes.kernels.threads import run_tasks, thread_count
-from plainbayes.text.documents import read_blocks
+from plainbayes.text.characters import CharacterGrams
+from plainbayes.text.documents import is_one_block, read_blocks
 from plainbayes.text.rows import Counts, Rows, tally
 from plainbayes.text.tokens import Split, Tokenizer, Tokens, split_tokens
 from plainbayes.text.vocabulary import GrowingVocabulary, Vocabulary, sorted_union
@@ -22,7 +22,7 @@ _ROUND_CHARACTERS = 1 << 22
 
 def count_words(
     documents: Any,
-    tokenizer: Tokenizer,
+    tokenizer: Tokenizer | CharacterGrams,
     vocabulary: Vocabulary,
     split: Split | None = None,
     missing_ok: bool = False,
@@ -34,22 +34,21 @@ def count_words(
     `split` replaces the tokenizer's rule, and runs in the calling thread, as a generator of documents does.
     A missing document counts as empty if `missing_ok`. Documents may be bytes if there is a `decode`.
     """
-    vocabulary.build_index()
 
     def count(block: list[str] | Tokens) -> Counts:
         terms, rows = tokenizer.terms(block)
         return tally(vocabulary.find(terms), rows, len(vocabulary))
 
-    tallies = _map_blocks(count, read_blocks(documents, missing_ok, decode), split)
-    first, second = next(tallies), next(tallies, None)
-    if second is None:  # joining blocks would be a good part of one short document's time
-        return Counts(first.data.astype(dtype), *first[1:])
-    return Rows(chain([first, second], tallies)).counts(dtype)
+    if split is None and is_one_block(documents):  # cutting and joining blocks would be much of a sentence's time
+        data, indices, indptr, totals = count(documents)
+        return Counts(data.astype(dtype), indices, indptr, totals)
+    vocabulary.build_index()
+    return Rows(_map_blocks(count, read_blocks(documents, missing_ok, decode), split)).counts(dtype)
 
 
 def learn_words(
     documents: Any,
-    tokenizer: Tokenizer,
+    tokenizer: Tokenizer | CharacterGrams,
     split: Split | None = None,
     missing_ok: bool = False,
     dtype: DTypeLike = np.float64,

@@ -56,6 +56,16 @@ def not_text(value: object, row: int) -> InputError:
     )
 
 
+def is_one_block(documents: Any) -> bool:
+    """Whether they are already a short list of strings."""
+    if type(documents) is not list or len(documents) > _LONGEST_STEP:
+        return False
+    size = 0
+    for document in documents:
+        size += len(document) if type(document) is str else _BLOCK_CHARACTERS
+    return size < _BLOCK_CHARACTERS
+
+
 def read_blocks(
     documents: Any, missing_ok: bool, decode: Callable[[bytes], str] | None
 ) -> Iterator[tuple[list[str], int]]:

@@ -28,6 +28,7 @@ class Tokenizer(Record, tag="tokenizer"):
       currency sign or character of a script written without spaces.
     - "segmented": the same, but a run of such a script is one token, for text already cut into words.
     - "sklearn" and "sklearn_cased": runs of two or more word characters, with and without lower-casing.
+    - "sklearn_short" and "sklearn_short_cased": the same, of one or more.
 
     With `punctuation`, each mark or sign is a token too. With `ends`, which is for `ngrams` of (1, 2), so are a
     document's first and last one or two tokens, as "[start] what is" and "? [end]".
