@@ -8,24 +8,29 @@ import sys
 import tempfile
 import warnings
 from copy import copy, deepcopy
+from functools import partial
 from pathlib import Path
 
+import joblib
 import numpy as np
 import pandas as pd
 import polars as pl
 from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 from sklearn.impute import SimpleImputer
 from sklearn.model_selection import GridSearchCV, cross_validate
-from sklearn.naive_bayes import BernoulliNB, GaussianNB
+from sklearn.naive_bayes import BernoulliNB, GaussianNB, MultinomialNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
+from sklearn.svm import LinearSVC
 
 import plainbayes as pb
 from benchmarks.harness import duration, heading, race, ratio, row, run_process
 
 SIZES = 500, 30_000, 300_000
 ALPHAS = [0.01, 0.1, 1, 10, 100]
+VALIDATE = "from sklearn.model_selection import cross_val_score; cross_val_score(model, X, y); model.fit(X, y)"
 
 
 def loans(n_rows):
@@ -39,6 +44,16 @@ def loans(n_rows):
         )
     columns["amount 0"][rng.random(n_rows) < 0.05] = np.nan
     return pl.DataFrame({**columns, "repaid": np.where(risk + rng.normal(size=n_rows) < 1, "yes", "no")}).fill_nan(None)
+
+
+def reviews(n_rows):
+    """Twenty words each, of Zipf's distribution. One in ten depends on the class."""
+    rng = np.random.default_rng(1)
+    y = rng.integers(0, 3, n_rows)
+    words = pl.Series(rng.integers(97, 123, (50_000, 6), np.uint8).view("S6").ravel()).cast(pl.String)
+    places = (rng.zipf(1.3, (n_rows, 20)) + 100 * y[:, None] * (rng.random((n_rows, 20)) < 0.1)) % len(words)
+    text = words.gather(places.ravel()).reshape((n_rows, 20)).arr.join(" ")
+    return pl.DataFrame({"text": text, "stars": pl.Series(["one", "three", "five"]).gather(y)})
 
 
 def encoded(model):
@@ -66,6 +81,7 @@ def functions(folder):
     scores = pb.evaluate(textbook, X, y)
     model.save(saved)
     pickled.write_bytes(pickle.dumps(plain))
+    (folder / "trees.pickle").write_bytes(pickle.dumps(trees))
     gaussian, refit = "GaussianNB", lambda: deepcopy(plain).fit(X[half:], y[half:])
     return {
         "read_table": (lambda: pb.read_table(data), "read_csv", lambda: pd.read_csv(data)),
@@ -80,7 +96,11 @@ def functions(folder):
         ),
         "forget half": (lambda: copy(model).forget(X[:half], y[:half]), "GaussianNB on the rest", refit),
         "empty_copy and merge": (lambda: model.empty_copy().merge(model), "", None),
-        "save and load": (lambda: (model.save(saved), pb.load(saved)), "", None),
+        "save and load": (
+            lambda: (model.save(saved), pb.load(saved)),
+            "joblib, boosting",
+            lambda: joblib.load(*joblib.dump(trees, folder / "trees.joblib", compress=1)),
+        ),
         "explain rows": (lambda: model.explain(X, top=3), "", None),
         "explain the model": (model.explain, "", None),
         "evaluate, textbook": (
@@ -99,26 +119,27 @@ def functions(folder):
     }
 
 
+def ours(*arguments):
+    return lambda: run_process([sys.executable, "-m", "plainbayes", *arguments])
+
+
+def script_on(folder, body, model="peer", name="a script"):
+    """A whole process that reads the file, whose last column is y, and any pickled model."""
+    start = f"import pickle, pandas as pd; X = pd.read_csv({str(folder / 'data.csv')!r}); y = X.pop(X.columns[-1])\n"
+    start += f"model = pickle.load(open({str(folder / f'{model}.pickle')!r}, 'rb'))\n" if model else ""
+    return name, lambda: run_process([sys.executable, "-c", start + body])
+
+
 def commands(folder):
-    data, saved, pickled = folder / "data.csv", folder / "model.pbm", folder / "peer.pickle"
-
-    def ours(*arguments):
-        return lambda: run_process([sys.executable, "-m", "plainbayes", *arguments])
-
-    def script(body, uses_model=True):
-        start = f"import pickle, pandas as pd; X = pd.read_csv({str(data)!r}); y = X.pop('repaid')\n"
-        start += f"model = pickle.load(open({str(pickled)!r}, 'rb'))\n" * uses_model
-        return "a script", lambda: run_process([sys.executable, "-c", start + body])
-
-    validate = "from sklearn.model_selection import cross_val_score as f; f(model, X, y, scoring='neg_log_loss')"
+    data, saved, script = folder / "data.csv", folder / "model.pbm", partial(script_on, folder)
     search = (
         "from sklearn.model_selection import GridSearchCV; from sklearn.naive_bayes import BernoulliNB\n"
         f"model.steps[-1] = 'nb', BernoulliNB(); GridSearchCV(model, {{'nb__alpha': {ALPHAS}}}).fit(X, y)"
     )
     target = data, "--target", "repaid"
     return {
-        "`train`": (ours("train", *target, "-o", saved), "", None),
-        "`train --model textbook`": (ours("train", *target, "--model", "textbook"), *script(validate)),
+        "`train`": (ours("train", *target, "-o", saved), *script(VALIDATE, "trees", "a script, boosting")),
+        "`train --model textbook`": (ours("train", *target, "--model", "textbook"), *script(VALIDATE)),
         "`predict`": (ours("predict", saved, data), *script("print(pd.DataFrame(model.predict_proba(X)).to_csv())")),
         "`evaluate`": (
             ours("evaluate", saved, data),
@@ -133,24 +154,62 @@ def commands(folder):
         "`compare`, our models": (ours("compare", *target, "--models", "auto,textbook"), "", None),
         "`inspect`": (
             ours("inspect", data),
-            *script("X.describe(include='all'), X.isna().sum(), X.corr(numeric_only=True)", uses_model=False),
+            *script("X.describe(include='all'), X.isna().sum(), X.corr(numeric_only=True)", model=None),
         ),
     }
 
 
-def main(only):
-    warnings.simplefilter("ignore", pb.DataNote)
+def text_jobs(folder):
+    data, saved = folder / "data.csv", folder / "model.pbm"
+    X, y = (column.tolist() for _, column in pd.read_csv(data).items())
+    auto, textbook = pb.NaiveBayes().fit(X, y), pb.NaiveBayes(method="textbook").fit(X, y)
+    svm = make_pipeline(TfidfVectorizer(ngram_range=(1, 2)), LinearSVC()).fit(X, y)
+    plain = make_pipeline(CountVectorizer(ngram_range=(1, 2)), MultinomialNB()).fit(X, y)
+    auto.save(saved)
+    (folder / "peer.pickle").write_bytes(pickle.dumps(plain))
+
+    def script(body):
+        return script_on(folder, f"X = X['text']\n{body}")
+
+    return {
+        "fit": (lambda: auto.fit(X, y), "TF-IDF and SVM", lambda: svm.fit(X, y)),
+        "fit, textbook": (lambda: textbook.fit(X, y), "MultinomialNB", lambda: plain.fit(X, y)),
+        "predict": (lambda: auto.predict(X), "TF-IDF and SVM", lambda: svm.predict(X)),
+        "partial_fit": (
+            lambda: copy(auto).partial_fit(X, y),
+            "MultinomialNB",
+            lambda: plain[-1].partial_fit(plain[0].transform(X), y),
+        ),
+        "save and load": (
+            lambda: (auto.save(saved), pb.load(saved)),
+            "joblib, MultinomialNB",
+            lambda: joblib.load(*joblib.dump(plain, folder / "peer.joblib", compress=1)),
+        ),
+        "`train`": (ours("train", data, "--target", "stars", "-o", saved), *script(VALIDATE)),
+        "`predict`": (ours("predict", saved, data), *script("print(pd.DataFrame(model.predict_proba(X)).to_csv())")),
+    }
+
+
+def measure(title, make_data, make_jobs, only):
     cells = {}
     for n_rows in SIZES:
         with tempfile.TemporaryDirectory() as name:
-            loans(n_rows).write_csv(Path(name, "data.csv"))
-            for job, (ours, peer, theirs) in (functions(Path(name)) | commands(Path(name))).items():
+            make_data(n_rows).write_csv(Path(name, "data.csv"))
+            for job, (call, peer, theirs) in make_jobs(Path(name)).items():
                 if only in job:
-                    times = race({"plainbayes": ours} | ({peer: theirs} if peer else {}), 0.3, rounds=1)
-                    cell = duration(times["plainbayes"]) + (
-                        f", {ratio(times[peer], times['plainbayes'])}" if peer else ""
-                    )
-                    cells.setdefault(job, [peer]).append(cell)
-    heading("Every function and command, 12 mixed columns", "job", "peer", *(f"{n:,} rows" for n in SIZES))
+                    times = race({"plainbayes": call} | ({peer: theirs} if peer else {}), 3.0)
+                    lead = f", {ratio(times[peer], times['plainbayes'])}" if peer else ""
+                    cells.setdefault(job, [peer]).append(duration(times["plainbayes"]) + lead)
+    heading(title, "job", "peer", *(f"{n:,} rows" for n in SIZES))
     for job, values in cells.items():
         row(job, *values)
+
+
+def main(only):
+    """`only` may start with a section, as in "text/train"."""
+    section, _, text = only.rpartition("/")
+    warnings.simplefilter("ignore", pb.DataNote)
+    if section in ("", "table"):
+        measure("A table of 12 mixed columns", loans, lambda folder: functions(folder) | commands(folder), text)
+    if section in ("", "text"):
+        measure("Documents of 20 words", reviews, text_jobs, text)

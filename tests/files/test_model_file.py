@@ -131,6 +131,19 @@ def test_a_file_past_the_size_limit(saved, monkeypatch):
         pb.load(saved[2])
 
 
+@pytest.mark.parametrize("weight", [1, 300, 1e5, 2.0**40, 0.1])
+def test_counts_that_are_mostly_zeros_come_back_exactly_and_count_toward_the_limit(tmp_path, monkeypatch, weight):
+    X, path = np.random.default_rng(0).poisson(0.02, (6, 20_001)), tmp_path / "model.pbm"
+    model = pb.MultinomialNB().fit(X, [0, 1, 2] * 2, np.full(6, weight))
+    model.save(path)
+    assert same(pb.load(path).model_, model.model_)
+    assert sum(map(len, members_of(path).values())) < model.feature_count_.nbytes / 10
+    monkeypatch.setattr(model_file, "MOST_BYTES", model.feature_count_.nbytes)
+    for call in pb.load, model.save:
+        with pytest.raises(pb.InputError, match="limit"):
+            call(path)
+
+
 def test_a_pickled_array_is_not_loaded(saved):
     path = saved[2]
     rewrite(path, members_of(path) | {"0.npy": as_npy(np.array([{}]))})
@@ -169,7 +182,7 @@ def altered(members, rng):
         options = [None, -1, 0, 10**12, 0.5, "x", True, [], {}, {"tuple": []}, {"dict": []}]
         parent[key] = options[rng.integers(len(options))]
         return members | {"manifest.json": json.dumps(manifest)}
-    name = f"{rng.integers(len(members) - 1)}.npy"
+    name = rng.choice([name for name in members if name.endswith(".npy")])
     array = np.load(io.BytesIO(members[name]))
     options = [array[1:], array[..., 1:], array[::-1], array.ravel(), array[None], np.zeros_like(array)]
     if array.dtype.kind in "iuf":

@@ -110,7 +110,7 @@ class LinearTerms(CellTerms):
             if not faults & OUT_OF_RANGE:
                 scores[: len(rows)] += amounts @ table
         else:
-            stage = stage_for(table, len(rows), min(len(table), _SPAN))
+            stage = stage_for(table, len(rows), len(table) if len(table) <= 3 * _SPAN else _SPAN)
             faults = linear.score_dense(rows.ravel(), rule, table, stage, scores)
         if faults and self.reading.found_gaps(faults, X, start, stop) and self.gap_terms:
             self.gap_terms.add(X, start, stop, scores)

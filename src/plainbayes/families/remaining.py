@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from plainbayes.errors import InputError
+from plainbayes.kernels.subtraction import subtract_counts
 from plainbayes.records import Floats
 
 NEVER_LEARNED = "Cannot forget these rows: the model's counts show that it never learned some of them."
@@ -27,9 +28,12 @@ class Remaining(NamedTuple):
 
     def subtract(self, counts: Floats, removed: Floats) -> Floats:
         """counts - removed, of (classes, features), with dust swept to zero. Refuses to remove more than there is."""
-        left = counts - removed
-        emptied = self.count == 0
-        places = np.nonzero((left != 0) & ((left <= 1e-3 * counts) | emptied[:, None]))
+        assert counts.shape == removed.shape and len(counts) == len(self.count)  # the kernel checks no bounds
+        left, doubtful, emptied = np.empty(counts.shape), np.empty(counts.shape, bool), self.count == 0
+        subtract_counts(np.ascontiguousarray(counts), np.ascontiguousarray(removed), emptied, left, doubtful)
+        if not doubtful.any():
+            return left
+        places = np.nonzero(doubtful)
         classes, had, rest = places[0], counts[places], left[places]
         per_row = np.maximum(had / np.where(self.before > 0, self.before, np.inf)[classes], 1)
         rounding = _ROUNDING * self.peak[classes] * per_row

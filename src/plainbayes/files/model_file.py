@@ -1,9 +1,11 @@
 """The model file: a zip archive of a JSON manifest and NumPy arrays, with no pickle."""
 
 import json
+import math
 import os
 import zipfile
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,14 +15,16 @@ import plainbayes.model.recipe  # noqa: F401  (importing a record's module makes
 from plainbayes.errors import InputError, quoted
 from plainbayes.files.atomic import replacing
 from plainbayes.model.core import Model
-from plainbayes.records import Array, Record, require
+from plainbayes.records import Array, Floats, Record, require, require_array
 
 FORMAT = "plainbayes model"
-VERSION = 1
+VERSION = 2
 MOST_BYTES = 8 << 30  # unpacked
 MOST_MANIFEST_BYTES = 256 << 20
 
 _MANIFEST = "manifest.json"
+_BITS = ".bits.npy"  # ends the name of an array with a bit for each float64 cell
+_FEWEST_SPARSE = 1 << 12  # cells of an array that is worth storing without its zeros
 
 
 class SavedModel(NamedTuple):
@@ -32,7 +36,7 @@ def write_model(path: str | os.PathLike[str], saved: SavedModel) -> None:
     arrays: dict[str, Array] = {}
     contents = {name: _encode(value, arrays) for name, value in saved._asdict().items()}
     manifest = json.dumps({"format": FORMAT, "version": VERSION, **contents}).encode()
-    _require_size(path, len(manifest), sum(array.nbytes + 128 for array in arrays.values()))
+    _require_size(path, len(manifest), sum(_unpacked_size(name, array.nbytes + 128) for name, array in arrays.items()))
     with (
         replacing(path) as file,
         zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
@@ -62,6 +66,8 @@ def _encode(value: Any, arrays: dict[str, Array]) -> Any:
         array = np.asarray(value)
         if array.dtype.kind in "OT":
             return {"objects": _encode(array.tolist(), arrays)}
+        if array.dtype == np.float64 and array.size >= _FEWEST_SPARSE and (sparse := _encode_sparse(array, arrays)):
+            return sparse
         arrays[name := f"{len(arrays)}.npy"] = array
         return {"array": name}
     if callable(value):
@@ -69,9 +75,27 @@ def _encode(value: Any, arrays: dict[str, Array]) -> Any:
     raise InputError(f"A model file cannot hold {quoted(value)}. Use strings, numbers or booleans as labels.")
 
 
+def _encode_sparse(array: Floats, arrays: dict[str, Array]) -> Any:
+    """Fine counts are mostly zeros and small whole numbers, on which zlib would spend most of the time."""
+    filled = array.ravel() != 0
+    if 2 * np.count_nonzero(filled) > array.size:
+        return None
+    values: Array = array.ravel().compress(filled)
+    if values.min(initial=0) >= 0 and (most := values.max(initial=0)) < 2**32:
+        whole = values.astype(np.min_scalar_type(int(most)))
+        values = whole if np.array_equal(whole, values) else values
+    names = f"{len(arrays)}{_BITS}", f"{len(arrays) + 1}.npy"
+    arrays.update(zip(names, (np.packbits(filled), values), strict=True))
+    return {"sparse": [array.shape, *names]}
+
+
+def _unpacked_size(member: str, size: int) -> int:
+    return 64 * size if member.endswith(_BITS) else size
+
+
 def read_model(path: str | os.PathLike[str], tokenizer: Callable[..., Any] | None = None) -> SavedModel:
     name = repr(os.fspath(path))
-    with open(path, "rb") as file:  # noqa: PTH123
+    with Path(path).open("rb") as file:
         try:
             with zipfile.ZipFile(file) as archive:
                 return _read_archive(archive, name, tokenizer)
@@ -85,7 +109,7 @@ def read_model(path: str | os.PathLike[str], tokenizer: Callable[..., Any] | Non
 
 
 def _read_archive(archive: zipfile.ZipFile, name: str, tokenizer: Callable[..., Any] | None) -> SavedModel:
-    sizes = {member.filename: member.file_size for member in archive.infolist()}
+    sizes = {member.filename: _unpacked_size(member.filename, member.file_size) for member in archive.infolist()}
     if _MANIFEST not in sizes:
         raise _foreign(name)
     _require_size(archive.filename or name, sizes.pop(_MANIFEST), sum(sizes.values()))
@@ -116,6 +140,14 @@ def _read_archive(archive: zipfile.ZipFile, name: str, tokenizer: Callable[..., 
                     array = np.lib.format.read_array(stream, allow_pickle=False)
                     require(not stream.read(1), "array length")  # reaching the end checks the checksum
                 return np.require(array, array.dtype.newbyteorder("="), "C")
+            case {"sparse": [list(shape), str(bits), str(member)]} if bits.endswith(_BITS):
+                require(len(shape) <= 8 and all(type(length) is int for length in shape), "sparse array")
+                packed, values = decode({"array": bits}), decode({"array": member})
+                require_array(packed, np.uint8, (-(-math.prod(shape) // 8),), "sparse array")
+                array, places = np.zeros(shape), np.flatnonzero(np.unpackbits(packed).view(bool))
+                require(values.shape == places.shape and values.dtype.kind in "uf", "sparse array")
+                array.ravel()[places] = values
+                return array
             case {"record": [str(tag), dict(fields)]}:
                 record = Record.by_tag[tag](**{field: decode(item) for field, item in fields.items()})
                 record.check()

@@ -138,14 +138,14 @@ def score_dense(cells: Array, rule: Rule, table: Floats, stage: Floats, scores: 
                 for place in range(np.uint64(size * span if whole_rows else taken)):
                     amounts[target + place], found = _read(np.float64(cells[source + place]), rule)
                     faults |= found
-                for place in range(0, 0 if whole_rows else span, 8):
-                    prefetch(cells, np.int64(source) + span + place)
             for lane in range(0, width, LANES):
                 for row in range(0, size, TILE):
                     sums = load_tile(scores, (start + row) * width + lane, width)
-                    coming = (start + step + row) * n_columns * whole_rows
+                    # The cells that are staged next are fetched between the products, a cache line for each column.
+                    coming = (start + row) * n_columns + (left + span if left + span < n_columns else step * n_columns)
                     for column in range(taken):
-                        prefetch(cells, coming + column * TILE)
+                        line = column * TILE if whole_rows else (column & 7) * n_columns + (column & -8)
+                        prefetch(cells, coming + line)
                         terms = load(table, (left + column) * width + lane)
                         sums = sums + splat_tile(stage, row * span + column, span) * terms
                     store_tile(scores, (start + row) * width + lane, width, sums)

@@ -46,10 +46,12 @@ def _of_polars(column: Any) -> Distinct:
         return _of_objects(column.to_list())
     if dtype == pl.String:
         categories = pl.Categories.random()  # this column's own, so its codes count from 0
-        coded = column.cast(pl.Categorical(categories))
+        coded = column.cast(pl.Categorical(categories))  # Polars keeps the categories only while this lives
+        codes = coded.to_physical()
         values = categories.to_series().to_list() + [None] * bool(column.null_count())
-        codes = np.nan_to_num(coded.to_physical().to_numpy(), nan=len(values) - 1).astype(np.uint32, copy=False)
-        return Distinct(codes, np.fromiter(values, object, len(values)))
+        if column.null_count():  # `fill_null` would use the threads
+            codes = codes.zip_with(codes >= 0, pl.Series([len(values) - 1], dtype=pl.UInt32))
+        return Distinct(codes.to_numpy(writable=True), np.fromiter(values, object, len(values)))
     stored = column.to_physical()
     keys = stored.cast(pl.UInt8).to_numpy() if dtype == pl.Boolean else stored.to_numpy()
     if stored.dtype.is_integer() and keys.dtype.kind == "f" and (np.abs(keys) >= 2**53).any():  # rounded beside NaN
