@@ -119,3 +119,14 @@ def test_a_word_among_numbered_classes_is_a_mistake_and_is_learned_only_as_a_num
     assert "--relabel" in cli.refusal("update m.pbm --add new.csv")
     if kind == pl.Int64:
         assert cli.json("update m.pbm --add new.csv --relabel left 2")["after"]["2"] == 60
+
+
+def test_update_refuses_numbers_in_a_column_that_was_empty_and_taken_for_categories(cli, students):
+    students.with_columns(midterm=None).write_csv("before_exams.csv")
+    cli("train before_exams.csv -t result --model textbook -o m.pbm")
+    saved = Path("m.pbm").read_bytes()
+    refusal = cli.refusal("update m.pbm --add students.csv")
+    assert "'midterm' had no values" in refusal and "--kind" in refusal and Path("m.pbm").read_bytes() == saved
+    cli("update m.pbm --add before_exams.csv")
+    cli("train before_exams.csv -t result --model textbook --kind midterm=number -o m.pbm")
+    assert cli.json("update m.pbm --add students.csv")["rows"] == 1200

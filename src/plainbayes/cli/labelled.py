@@ -1,5 +1,6 @@
 """From the options to rows with their labels, to learn from or to score."""
 
+import warnings
 from argparse import Namespace
 from collections.abc import Sequence
 from dataclasses import asdict, replace
@@ -16,14 +17,17 @@ from plainbayes.cli.reading import (
     open_data,
     saved_target,
 )
-from plainbayes.errors import InputError, listed, note, quoted, suggestion
+from plainbayes.errors import DataNote, InputError, listed, note, quoted, suggestion
+from plainbayes.files.model_file import SavedModel
 from plainbayes.files.source import Source
 from plainbayes.files.target import Target, refuse_non_classes, refuse_other_labels
 from plainbayes.model.core import Model
+from plainbayes.model.guessed_kinds import guessed_kinds, require_kinds
 from plainbayes.model.inputs.labels import read_classes
 from plainbayes.model.tables.kinds import CATEGORY
+from plainbayes.model.tables.table import Table
 from plainbayes.scale.examples import Examples
-from plainbayes.scale.sample import Sample
+from plainbayes.scale.sample import Sample, unlabelled_sample
 from plainbayes.scale.spelling import OtherLabelTypeError
 
 
@@ -104,6 +108,15 @@ def labelled_for(
 
     chosen = chosen_columns(source, arguments, [target.column, target.weight])
     return Examples.for_model(model, chosen, target.column, target.weight, prepare, target.read_as)
+
+
+def require_guessed_kinds(saved: SavedModel, examples: Examples) -> None:
+    guessed = guessed_kinds(saved.model, saved.parameters.get("kinds") or ())
+    if guessed := {name: kind for name, kind in guessed.items() if name in examples.source.columns}:
+        with warnings.catch_warnings(action="ignore", category=DataNote):  # learning the rows gives the same notes
+            rows = examples.source.select(dict.fromkeys(guessed)).scan(unlabelled_sample).rows.X
+        if len(rows):
+            require_kinds(Table.of(rows), guessed)
 
 
 def score_examples(model: Model, examples: Examples, **options: Any) -> Evaluation:

@@ -6,10 +6,10 @@ from typing import Any, Self
 from plainbayes.errors import note
 from plainbayes.estimators.base import Classifier, flat, learned, require_same_classes
 from plainbayes.model.core import Model
+from plainbayes.model.guessed_kinds import guessed_kinds, require_kinds
 from plainbayes.model.inputs.labels import read_classes
 from plainbayes.model.recipe import Recipe
 from plainbayes.model.tables.schema import TableSchema
-from plainbayes.model.textbook import guessed_kinds, require_kinds
 from plainbayes.model.words.part import MAX_WORDS
 from plainbayes.scale import fitting
 from plainbayes.scale.stream import is_streamed, stream_of

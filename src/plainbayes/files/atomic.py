@@ -5,13 +5,15 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, TypeAlias
 
 from plainbayes.errors import InputError
 
+PathLike: TypeAlias = str | os.PathLike[str]
+
 
 @contextmanager
-def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
+def replacing(path: PathLike) -> Iterator[BinaryIO]:
     """A temporary file beside `path` that takes its place only if the block ends without an error."""
     given = Path(path)
     if given.exists() and not given.is_file():  # a device or a pipe must not be renamed over
@@ -37,7 +39,7 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
 
 
 @contextmanager
-def writing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
+def writing(path: PathLike) -> Iterator[BinaryIO]:
     """`replacing`, with a failure as the user's error."""
     try:
         with replacing(path) as file:

@@ -9,14 +9,12 @@ from functools import partial
 from io import BytesIO
 from itertools import chain, pairwise
 from pathlib import Path
-from typing import BinaryIO, TypeAlias
+from typing import BinaryIO
 
 import polars as pl
 
 from plainbayes.errors import InputError, listed, note
-from plainbayes.files.atomic import writing
-
-PathLike: TypeAlias = str | os.PathLike[str]
+from plainbayes.files.atomic import PathLike, writing
 
 _FORMULA = r"^(?:[\t\r]|\s*[-+=@－＋＝＠])"
 _HARMLESS = r"^(?:[-+]+|[=@－＋]|[-+](?:\d[\d,]*\.?\d*|\.\d+)(?:[eE][-+]?\d+)?%?)$"  # bare labels and numbers

@@ -11,18 +11,17 @@ from typing import Self, TypeAlias, TypeVar, Unpack
 import polars as pl
 
 from plainbayes.errors import InputError, listed, note, quoted, suggestion
-from plainbayes.files.cells.categories import name_key
-from plainbayes.files.cells.columns import Column, ColumnType
+from plainbayes.files.atomic import PathLike
+from plainbayes.files.cells.columns import ColumnReader, ColumnType
 from plainbayes.files.formats.delimited import Delimited
 from plainbayes.files.formats.folder import Documents
 from plainbayes.files.formats.frames import Frame
-from plainbayes.files.formats.grid import are_unnamed
-from plainbayes.files.formats.opening import open_parts
-from plainbayes.files.formats.part import Batches, Notes, Part, reading
+from plainbayes.files.formats.opening import open_readers
+from plainbayes.files.formats.reader import Batches, Notes, Reader, reading
+from plainbayes.files.matching import borrow_names, find_columns, require_columns
 from plainbayes.files.options import BATCH_BYTES, ReadArguments, ReadOptions
 from plainbayes.kernels.threads import run_tasks
 
-PathLike: TypeAlias = str | os.PathLike[str]
 Data: TypeAlias = PathLike | Sequence[PathLike] | pl.LazyFrame | pl.DataFrame
 Result = TypeVar("Result")
 
@@ -40,7 +39,7 @@ def read_table(
         A CSV, TSV, Excel, Parquet or JSON Lines file, a list of them, a folder of text files, or "-" for
         standard input.
     types
-        Column types that are not left to the reader: "number", "date", "text", "category" or "label".
+        ColumnReader types that are not left to the reader: "number", "date", "text", "category" or "label".
     sep, encoding, header, decimal
         The separator, the encoding, whether there is a header, and the decimal mark ("." or ",").
     missing
@@ -81,52 +80,52 @@ class Source:
         self._options = ReadOptions(**options)
         self.progress = progress
         self.paths: list[Path] = []
-        self._parts: list[Part]
+        self._readers: list[Reader]
         if isinstance(data, pl.LazyFrame | pl.DataFrame):
-            self._parts = [Frame(data.lazy(), "the frame")]
+            self._readers = [Frame(data.lazy(), "the frame")]
         else:
             self.paths = [Path(data)] if isinstance(data, str | os.PathLike) else list(map(Path, data))
             known = {name for names in known_columns for name in names}
-            self._parts = [part for path in self.paths for part in open_parts(path, self._options, known)]
+            self._readers = [reader for path in self.paths for reader in open_readers(path, self._options, known)]
         if documents and self._options.sep is None and self._options.header is None:
-            self._parts = [p.as_documents(*documents) if isinstance(p, Delimited) else p for p in self._parts]
-        if not self._parts or not self._parts[0].columns:
+            self._readers = [p.as_documents(*documents) if isinstance(p, Delimited) else p for p in self._readers]
+        if not self._readers or not self._readers[0].columns:
             raise InputError("There is nothing to read: give a file, or a frame that has columns.")
-        first = next((part for part in self._parts if part.headed), self._parts[0])
-        for part in self._parts:
-            _borrow_names(part, known_columns or [first.columns])
+        first = next((reader for reader in self._readers if reader.headed), self._readers[0])
+        for reader in self._readers:
+            borrow_names(reader, known_columns or [first.columns])
         self.columns = list(first.columns)
-        for part in self._parts:
-            found = _find(part.columns, self.columns)
-            if not known_columns and (extra := [n for n, at in zip(part.columns, found, strict=True) if at is None]):
-                part.remarks.append(f"Left out the columns that {first.name} lacks: {listed(extra)}")
+        for reader in self._readers:
+            found = find_columns(reader.columns, self.columns)
+            if not known_columns and (extra := [n for n, at in zip(reader.columns, found, strict=True) if at is None]):
+                reader.remarks.append(f"Left out the columns that {first.name} lacks: {listed(extra)}")
         # Stored types are kept only if every file agrees on them.
-        self.is_typed = all(part.schema is not None and part.schema == first.schema for part in self._parts)
+        self.is_typed = all(reader.schema is not None and reader.schema == first.schema for reader in self._readers)
         self.identifiers = ("file",) if isinstance(first, Documents) else ()
         self._choose(dict.fromkeys(self.columns))
 
     @property
     def description(self) -> str:
         """How the input was read, such as "semicolon-separated, UTF-8, with a header, decimal comma"."""
-        ways = dict.fromkeys(", ".join(part.describe()) or "a Polars frame" for part in self._parts)
-        return f"{len(self._parts):,} files: " * (len(self._parts) > 1) + "; ".join(ways)
+        ways = dict.fromkeys(", ".join(reader.describe()) or "a Polars frame" for reader in self._readers)
+        return f"{len(self._readers):,} files: " * (len(self._readers) > 1) + "; ".join(ways)
 
     def column(self, name: str | int) -> str:
         """The column with this name, or at this position: 0 is the first and -1 the last."""
         text, width = str(name), len(self.columns)
-        if isinstance(name, str) and (position := _find([text], self.columns)[0]) is not None:
+        if isinstance(name, str) and (position := find_columns([text], self.columns)[0]) is not None:
             return self.columns[position]
         if not text.removeprefix("-").isdecimal():
             hint = (
                 suggestion(text, self.columns)
-                if self._parts[0].headed
+                if self._readers[0].headed
                 else f"It has no header: give a position, 0 to {width - 1}. If its first row is one, say --header."
             )
         elif -width <= int(text) < width:
             return self.columns[int(text)]
         else:
             hint = f"Positions run from 0 to {width - 1}."
-        raise InputError(f"{self._parts[0].name} has no column {quoted(name)}. {hint}")
+        raise InputError(f"{self._readers[0].name} has no column {quoted(name)}. {hint}")
 
     def select(self, types: Mapping[str, ColumnType | None], copies: Sequence[str] = ()) -> Self:
         """The same input with only these columns, in this order. A type of None is inferred.
@@ -136,8 +135,8 @@ class Source:
         chosen = copy(self)
         chosen.columns = list(types)
         chosen._choose(types, copies)
-        for part in self._parts:  # a missing column is refused before any work
-            _positions(part, types)
+        for reader in self._readers:  # a missing column is refused before any work
+            require_columns(reader, types)
         return chosen
 
     def read(self) -> pl.DataFrame:
@@ -163,7 +162,7 @@ class Source:
         self._types, self._copies = types, dict.fromkeys(copies)
         self._kept: list[pl.DataFrame] = []
         self._noted = False
-        self._columns = [Column(name, kind, self._options, self.is_typed) for name, kind in types.items()]
+        self._columns = [ColumnReader(name, kind, self._options, self.is_typed) for name, kind in types.items()]
 
     def _pass(self) -> Iterator[pl.DataFrame]:
         if self._kept:
@@ -171,7 +170,7 @@ class Source:
             return
         # Only input that has to be inferred is likely to be read twice.
         inferring = not all(column.settled for column in self._columns)
-        size = sum(part.size for part in self._parts)
+        size = sum(reader.size for reader in self._readers)
         room = _KEPT_BYTES if inferring and self.paths and size < _KEPT_BYTES else 0
         kept: list[pl.DataFrame] = []
         notes, schema, outdated = Counter[str](), None, False
@@ -197,18 +196,20 @@ class Source:
         """Every batch that has rows, or else a single empty one."""
         for column in self._columns:
             column.take_notes()
-        done, total, is_empty = 0, sum(part.size for part in self._parts) or 1, True
-        for part in self._parts:
-            with reading(part.name):
-                wanted = _positions(part, self._types) + (_positions(part, self._copies) if self._copies else [])
+        done, total, is_empty = 0, sum(reader.size for reader in self._readers) or 1, True
+        for reader in self._readers:
+            with reading(reader.name):
+                wanted = require_columns(reader, self._types) + (
+                    require_columns(reader, self._copies) if self._copies else []
+                )
                 places = {position: place for place, position in enumerate(dict.fromkeys(wanted))}
-                for cells, share in _read_ahead(part.batches(list(places), notes)):
+                for cells, share in _read_ahead(reader.batches(list(places), notes)):
                     if self.progress:
-                        self.progress((done + share * part.size) / total)
+                        self.progress((done + share * reader.size) / total)
                     if len(cells[0]):
                         is_empty = False
-                        yield self._batch([cells[places[position]] for position in wanted], part.decimal)
-            done += part.size
+                        yield self._batch([cells[places[position]] for position in wanted], reader.decimal)
+            done += reader.size
         if is_empty:
             yield self._batch([pl.Series(dtype=pl.String) for _ in (*self._types, *self._copies)], None)
 
@@ -225,7 +226,7 @@ class Source:
         if self._noted:
             return
         self._noted = True
-        remarks = [remark for part in self._parts for remark in part.remarks]
+        remarks = [remark for reader in self._readers for remark in reader.remarks]
         for remark in dict.fromkeys(remarks + [column.remark for column in self._columns if column.remark]):
             note(remark)
         for column in self._columns:
@@ -242,50 +243,3 @@ def _read_ahead(batches: Batches) -> Batches:
             coming = thread.submit(next, batches, None) if batch[1] < 1 else None  # likely the last
             yield batch
             batch = coming.result() if coming else next(batches, None)
-
-
-def _find(names: Sequence[str], columns: Sequence[str]) -> list[int | None]:
-    """Where each name is: written the same, or else as the one spare column that differs only in form."""
-    exact = {column: position for position, column in enumerate(columns)}
-    spare = {} if exact.keys() >= set(names) else exact.keys() - set(names)
-    forms = Counter(map(name_key, spare))
-    alike = {name_key(column): exact[column] for column in spare if forms[name_key(column)] == 1}
-    return [exact[name] if name in exact else alike.get(name_key(name)) for name in names]
-
-
-def _positions(part: Part, types: Mapping[str, ColumnType | None]) -> list[int]:
-    names = list(types)
-    if not names:
-        raise InputError(f"No column of {part.name} is left to read.")
-    found = _find(names, part.columns)
-    if isinstance(part, Documents):
-        # A folder's columns have fixed names, so they answer to whatever a model calls its text and label.
-        for role in {"text", "label"}.intersection(part.columns).difference(names):
-            takers = [at for at, name in enumerate(names) if found[at] is None and types[name] == role]
-            if len(takers) == 1:
-                found[takers[0]] = part.columns.index(role)
-    if missing := [name for name, position in zip(names, found, strict=True) if position is None]:
-        spare = [column for column in part.columns if column not in types]
-        hint = suggestion(missing[0], spare) if spare else ""
-        if not part.headed:
-            hint = f"It has {len(part.columns):,} columns and seems to have no header (see --header)."
-        elif not hint.endswith("?"):
-            hint = f"Its columns are {listed(part.columns, 20)}."
-            hint += " If that row is data, say --no-header." * (len(missing) == len(names) and part.schema is None)
-        raise InputError(f"{part.name} has no column {listed(missing)}. {hint}")
-    positions = [position for position in found if position is not None]
-    if others := [part.columns[at] for at, name in zip(positions, names, strict=True) if part.columns[at] != name]:
-        part.remarks.append(f"Matched columns of {part.name} that are named a little differently: {listed(others)}")
-    return positions
-
-
-def _borrow_names(part: Part, known_columns: Sequence[Sequence[str]]) -> None:
-    """Match columns by position where the file, or the one that it has to fit, has no header."""
-    for names in known_columns:
-        unnamed = are_unnamed(names)
-        by_position = not part.headed or (unnamed and not set(names) & set(part.columns))
-        if by_position and len(names) == len(part.columns):
-            if part.headed or not unnamed:
-                part.remarks.append(f"Took the columns of {part.name} by position as {listed(names)}")
-            part.columns = list(names)
-            return

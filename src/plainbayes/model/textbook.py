@@ -1,13 +1,10 @@
 """Plain Naive Bayes over a mixed table: each column is scored by the family for its kind, at full weight."""
 
-from collections.abc import Collection
 from dataclasses import replace
-from itertools import compress
 from typing import Self
 
 import numpy as np
 
-from plainbayes.errors import InputError, quoted
 from plainbayes.families.bernoulli import Bernoulli
 from plainbayes.families.categorical import Categorical
 from plainbayes.families.complement import Complement
@@ -16,10 +13,8 @@ from plainbayes.families.labels import Labels
 from plainbayes.families.matrices import Matrix
 from plainbayes.families.multinomial import Multinomial
 from plainbayes.families.remaining import Remaining
-from plainbayes.model.core import Model
 from plainbayes.model.parts import FamilyPart, Part
-from plainbayes.model.tables.cells import as_number
-from plainbayes.model.tables.kinds import CATEGORY, DATE, NUMBER, TEXT, kind_of
+from plainbayes.model.tables.kinds import CATEGORY, DATE, NUMBER, TEXT
 from plainbayes.model.tables.levels import UNSEEN, Levels
 from plainbayes.model.tables.matrices import codes_of, levels_of, numbers_of
 from plainbayes.model.tables.schema import TableSchema
@@ -50,36 +45,6 @@ def textbook_parts(schema: TableSchema, alpha: float, reading: WordReading) -> t
     for name in sorted(schema.columns(TEXT)):
         parts.append(Words((name,), *reading, (WordTable.empty(0),), (named or Multinomial).empty(0, alpha)))
     return tuple(parts)
-
-
-def guessed_kinds(model: Model, chosen: Collection[object]) -> dict[str, str]:
-    """The kinds of the columns in which the model has counted only gaps, unless the user has `chosen` them."""
-    schema, empty = model.schema, list[str]()
-    assert isinstance(schema, TableSchema)
-    for part in model.parts if model.class_count.any() and schema.method != "categorical" else ():
-        if isinstance(part, Categories):
-            empty += compress(part.columns, part.family.sizes == 0)
-        elif isinstance(part, Numbers):
-            counts = getattr(part.family, part.family.statistics[0])
-            empty += compress(part.columns, ~counts.any(axis=0))
-    return {
-        name: schema.kinds[name]
-        for name in empty
-        if schema.kinds[name] != DATE and name not in map(str, chosen) and schema.names.index(name) not in chosen
-    }
-
-
-def require_kinds(table: Table, guessed: dict[str, str]) -> None:
-    """Refuse values that a guessed kind would misread."""
-    for name, kind in guessed.items():
-        column = table.column(name)
-        numbers = list(map(as_number, column.distinct.values.tolist()))
-        is_doubted = None in numbers if kind == NUMBER else any(number == number for number in numbers)
-        if is_doubted and (found := kind_of(column, table)) in {NUMBER, CATEGORY, DATE, TEXT} - {kind}:
-            raise InputError(
-                f"Column {quoted(name)} had no values in the earlier rows, so it was taken for a {kind}, which does "
-                f"not suit these. Start again with kinds={{{name!r}: {found!r}}}."
-            )
 
 
 def _places_of(columns: tuple[str, ...], among: tuple[str, ...]) -> Array:

@@ -11,6 +11,7 @@ from plainbayes.model.sampling import NO_BAR, bars, row_keys, sample_size
 from plainbayes.records import Array, Floats
 
 _VIEW_BYTES = 16  # which every string takes, and which Polars leaves out of its estimates
+_INLINE_BYTES = 12  # a string this short lies within its view
 
 
 class Batch(NamedTuple):
@@ -53,6 +54,10 @@ def sample_of(batches: Iterator[Batch]) -> Sample:
     return Sample(pool.batches[0], pool.keys[0], pool.bar, pool.n_rows)
 
 
+def unlabelled_sample(frames: Iterator[pl.DataFrame]) -> Sample:
+    return sample_of(Batch(frame, pl.repeat("", frame.height, eager=True), None) for frame in frames)
+
+
 class _Pool:
     """The rows that may yet be in the sample. Thinning it raises the bar that later rows have to clear."""
 
@@ -92,5 +97,9 @@ class _Pool:
 
 def _copied(batch: Batch) -> Batch:
     """In one piece. Strings that are picked from a batch still point into all of its text, and keep it in memory."""
-    columns = [cells + "" if cells.dtype == pl.String else cells for cells in batch.X.rechunk().get_columns()]
+
+    def points_outside(cells: pl.Series) -> bool:
+        return cells.dtype == pl.String and bool((cells.alias("").str.len_bytes() > _INLINE_BYTES).any())
+
+    columns = [cells + "" if points_outside(cells) else cells for cells in batch.X.rechunk().get_columns()]
     return Batch(pl.DataFrame(columns), batch.y.rechunk(), batch.weights)

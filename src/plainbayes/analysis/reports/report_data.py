@@ -7,6 +7,7 @@ import numpy as np
 
 from plainbayes.analysis.profiling.profile import profile
 from plainbayes.analysis.scoring.evaluation import Evaluation
+from plainbayes.analysis.scoring.mislabelled import SHOWN_CELLS, Mislabelled, mislabelled_table
 from plainbayes.display import Block, Caution, Grid, percent, shortened
 from plainbayes.libraries import is_sparse
 from plainbayes.model.tables.kinds import CATEGORY, NUMBER
@@ -15,7 +16,7 @@ from plainbayes.model.tables.table import Table
 
 FEWEST_ROWS = 5  # with a value, for it to be shown: a rarer one could point to a person
 _MOST_COLUMNS, _MOST_PAIRS = 60, 8
-_MOST_SUSPECTS, _CELLS_OF_A_SUSPECT = 20, 4
+_MOST_SUSPECTS = 20
 
 
 def column_summary(X: Any, schema: Any) -> Iterator[Block]:
@@ -52,16 +53,8 @@ def _usual(column: dict[str, Any], kind: str, n_rows: int) -> str:
 
 def suspect_rows(evaluation: Evaluation, X: Any) -> Block:
     """With the first few cells of each, if X holds the rows that were scored."""
-    suspects = evaluation.suspects[:_MOST_SUSPECTS]
-    if not suspects:
-        return "No row's label looks wrong."
-    header = ["row", "label", "the model's answer", "chance of the label"]
-    rows = [[s.row + 1, shortened(s.label), shortened(s.predicted), percent(s.probability)] for s in suspects]
-    if X is not None and not is_sparse(X) and evaluation.n_given == (table := Table.of(X)).shape[0]:
-        table, names = table.take(np.array([suspect.row for suspect in suspects])), table.names[:_CELLS_OF_A_SUSPECT]
-        for name in names:
-            codes, cells = table.column(name).named
-            header.append(shortened(name))
-            for row, code in zip(rows, codes.tolist(), strict=True):
-                row.append(shortened(cells[code] or "", 160 // len(names)))
-    return Grid("Rows count from 1", header, rows)
+    suspects = [Mislabelled._make([row + 1, *verdict, {}]) for row, *verdict in evaluation.suspects[:_MOST_SUSPECTS]]
+    if suspects and X is not None and not is_sparse(X) and evaluation.n_given == (table := Table.of(X)).shape[0]:
+        for suspect, cells in zip(suspects, table.take(np.array([s.row - 1 for s in suspects])).rows, strict=True):
+            suspect.cells.update(zip(table.names[:SHOWN_CELLS], cells, strict=False))
+    return mislabelled_table(suspects)

@@ -10,7 +10,7 @@ from plainbayes.display import Grid, shortened
 from plainbayes.model.tables.cells import as_category
 from plainbayes.scale.examples import Examples
 
-_MOST_COLUMNS = 3
+SHOWN_CELLS = 3
 
 
 class Mislabelled(NamedTuple):
@@ -33,7 +33,7 @@ def locate(suspects: Sequence[Suspect], examples: Examples) -> list[Mislabelled]
             for rank, (place, *verdict) in enumerate(suspects):
                 if 0 <= place - n_labelled < len(labelled):
                     row = labelled[place - n_labelled]
-                    first_cells = {name: frame.get_column(name)[row] for name in shown[:_MOST_COLUMNS]}
+                    first_cells = {name: frame.get_column(name)[row] for name in shown[:SHOWN_CELLS]}
                     found[rank] = Mislabelled._make([n_rows + row + 1, *verdict, first_cells])
             n_rows, n_labelled = n_rows + frame.height, n_labelled + len(labelled)
         return [found[rank] for rank in sorted(found)]
@@ -44,10 +44,10 @@ def locate(suspects: Sequence[Suspect], examples: Examples) -> list[Mislabelled]
 def mislabelled_table(rows: Sequence[Mislabelled]) -> Grid | str:
     if not rows:
         return "No row's label looks wrong."
-    width = 60 // len(rows[0].cells)
+    width = 60 // max(len(rows[0].cells), 1)
     lines = [
         [row.row, shortened(row.label), shortened(row.predicted), f"{row.probability:.2g}"]
-        + ["" if cell is None else shortened(as_category(cell), width) for cell in row.cells.values()]
+        + [shortened(as_category(cell) or "", width) for cell in row.cells.values()]
         for row in rows
     ]
     header = ["row", "label", "predicted", "P(label)", *map(shortened, rows[0].cells)]

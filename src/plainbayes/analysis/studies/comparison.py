@@ -3,10 +3,8 @@
 import math
 import warnings
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from statistics import median
-from time import perf_counter
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -17,9 +15,9 @@ from plainbayes.analysis.scoring.scores import Scores, is_clear_lead
 from plainbayes.analysis.scoring.tally import Tally
 from plainbayes.analysis.studies.dataset import Dataset, find_groups
 from plainbayes.analysis.studies.folds import Fold, make_folds
-from plainbayes.analysis.studies.rivals import Rival, make_rivals, plain_frame
+from plainbayes.analysis.studies.pilots import FIRST_PILOT, expected_seconds, pilot_seconds, too_slow
+from plainbayes.analysis.studies.rivals import make_rivals, plain_frame
 from plainbayes.analysis.studies.trials import Trial, cross_validated, run_folds
-from plainbayes.arrays import grouped_order
 from plainbayes.display import Block, Caution, Grid, Result, decimal, percent
 from plainbayes.errors import InputError, quoted, suggestion
 from plainbayes.estimators.naive_bayes import NaiveBayes
@@ -46,7 +44,6 @@ TITLES = OURS | {
     "boosting": "gradient boosting",
     "svm": "RBF SVM",
 }
-_FIRST_PILOT = 250  # rows
 
 
 class Entry(Evaluation):
@@ -203,9 +200,9 @@ def compare(
         try:
             with warnings.catch_warnings(action="ignore"):  # the rivals' advice is on settings that are not the user's
                 if name in OURS:
-                    _pilot_seconds(model, rows, folds[0], _FIRST_PILOT)  # loads the kernels outside the timing
-                elif (expected := _expected_seconds(rivals[name], rows, folds, seconds)) > seconds:
-                    raise InputError(_too_slow(expected, seconds))
+                    pilot_seconds(model, rows, folds[0], FIRST_PILOT)  # loads the kernels outside the timing
+                elif (expected := expected_seconds(rivals[name], rows, folds, seconds)) > seconds:
+                    raise InputError(too_slow(expected, seconds))
                 for trial in run_folds(model, rows, folds, tally):
                     trials.append(trial._replace(fitted=None))
                     if progress:
@@ -220,41 +217,3 @@ def compare(
         raise InputError(f"No model could be compared. {TITLES[names[0]]}: {skipped[names[0]]}")
     entries.sort(key=lambda entry: (-round(entry.accuracy, 12), not entry.ours))
     return Comparison({entry.name: entry for entry in entries}, skipped)
-
-
-def _expected_seconds(rival: Rival, data: Dataset, folds: list[Fold], limit: float) -> float:
-    """For all the folds, from pilots on ever more rows, until one shows the time to be within or past the limit."""
-    n_rows, size, before, expected = len(folds[0].training), _FIRST_PILOT, 0.0, 0.0
-    while 2 * size <= n_rows:
-        taken = _pilot_seconds(rival.pipeline, data, folds[0], size)
-        if len(folds) * taken * (n_rows / size) ** rival.growth <= limit and before:
-            return 0.0
-        # A small pilot's time is mostly overhead, so go by how fast the time has grown.
-        growth = min(max(math.log(taken / before, 4), rival.growth / 2), rival.growth) if before else rival.growth / 2
-        expected = len(folds) * taken * (n_rows / size) ** growth
-        if expected > limit and taken > limit / (30 if before else len(folds)):
-            break
-        size, before = 4 * size, taken
-    return expected
-
-
-def _pilot_seconds(model: Any, data: Dataset, fold: Fold, size: int) -> float:
-    order = np.random.default_rng(0).permutation
-    training = order(fold.training)
-    # A few rows of each class, or a rival could refuse the pilot at once and seem quick.
-    by_class = training[grouped_order(data.labels.codes[training])]
-    codes = data.labels.codes[by_class]
-    training = np.union1d(training[:size], by_class[np.arange(len(codes)) - np.searchsorted(codes, codes) < 3])
-    held_out = order(fold.held_out)[: size * len(fold.held_out) // len(fold.training) + 1]
-    start = perf_counter()
-    with suppress(ValueError):  # the folds themselves show whether the model applies
-        next(run_folds(model, data, [Fold(training, held_out)], Tally(data.labels.classes, data.labels.totals)))
-    return perf_counter() - start
-
-
-def _too_slow(expected: float, limit: float) -> str:
-    if expected < 100:
-        time = f"{expected:.2g} seconds"
-    else:
-        time = f"{expected / 60:.0f} minutes" if expected < 6000 else f"{expected / 3600:,.0f} hours"
-    return f"It would take about {time} at this size, and the limit is {limit:g} seconds."

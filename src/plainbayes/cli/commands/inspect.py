@@ -22,21 +22,17 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace, console: Console) -> None:
-    import polars as pl
-
     from plainbayes.analysis.profiling.profile import profile
     from plainbayes.cli.reading import chosen_columns, chosen_kinds, how_read, in_memory, open_data
     from plainbayes.scale.column_types import training_types
-    from plainbayes.scale.sample import Batch, sample_of
+    from plainbayes.scale.sample import unlabelled_sample
 
     source = open_data(arguments, console, arguments.data)
     target = arguments.target or ("label" if source.identifiers and "label" in source.columns else None)
     target = target and source.column(target)
     chosen = chosen_columns(source, arguments, [target])
     kinds = {name: kind for name, kind in chosen_kinds(source, arguments).items() if name in chosen.columns}
-    sample = chosen.select(training_types(chosen, kinds, ())).scan(
-        lambda frames: sample_of(Batch(frame, pl.repeat("", frame.height, eager=True), None) for frame in frames)
-    )
+    sample = chosen.select(training_types(chosen, kinds, ())).scan(unlabelled_sample)
     if not sample.n_rows:
         raise InputError(f"The data has no rows. Its columns are {listed(source.columns, 20)}.")
     result = profile(in_memory(sample).X, target, kinds)

@@ -31,7 +31,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace, console: Console) -> None:
-    from plainbayes.cli.labelled import labelled_for
+    from plainbayes.cli.labelled import labelled_for, require_guessed_kinds
     from plainbayes.cli.paths import check_outputs, load_model
     from plainbayes.files.model_file import write_model
     from plainbayes.model.core import Model
@@ -52,7 +52,9 @@ def run(arguments: Namespace, console: Console) -> None:
     between = model.class_count.sum()
     if arguments.add:
         console.doing("Learning")
-        model = learn(model, labelled_for(saved.model, arguments, console, arguments.add, to_add=True))
+        examples = labelled_for(saved.model, arguments, console, arguments.add, to_add=True)
+        require_guessed_kinds(saved, examples)
+        model = learn(model, examples)
     if not model.class_count.any():
         raise InputError(f"Forgetting these rows would leave {arguments.model} with none, so it was not changed.")
     if Path(arguments.model).stat().st_mtime_ns != loaded and not arguments.output:

@@ -20,7 +20,7 @@ _FRACTION = re.compile(r"-?\d*\.\d+")
 _PROSE_BYTES = 60  # stored text that is longer than this on average is left exactly as it is
 
 
-class Column:
+class ColumnReader:
     """Converts a column's batches. The first values choose an inferred type; later ones can make it text.
 
     Once `settled`, by the caller's type or by a pass over all batches, nothing about it changes.

@@ -15,9 +15,9 @@ from plainbayes.errors import InputError, quoted
 from plainbayes.files.cells.categories import folded
 from plainbayes.files.cells.numbers import find_decimal_mark
 from plainbayes.files.formats.decoding import TextFile
-from plainbayes.files.formats.grid import HEAD_ROWS, Grid
-from plainbayes.files.formats.part import Batches, Notes
+from plainbayes.files.formats.grid import HEAD_ROWS, GridReader
 from plainbayes.files.formats.quoting import Quoting
+from plainbayes.files.formats.reader import Batches, Notes
 from plainbayes.files.options import ReadOptions, check_cell, is_too_sparse
 
 _HEAD_BYTES = 1 << 17
@@ -27,7 +27,7 @@ _TABLE_NAME = re.compile(r"(?i)\.[ct]sv(\.gz)?$")
 _SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma", " ": "space"}
 
 
-class Delimited(Grid):
+class Delimited(GridReader):
     _table: "Delimited"
 
     def __init__(self, file: TextFile, options: ReadOptions, known: Collection[str]) -> None:

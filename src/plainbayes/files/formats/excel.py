@@ -10,12 +10,12 @@ import polars as pl
 
 from plainbayes.errors import InputError, listed, quoted, suggestion
 from plainbayes.files import options as limits
-from plainbayes.files.formats.grid import HEAD_ROWS, Grid
-from plainbayes.files.formats.part import Batches, Notes, reading
+from plainbayes.files.formats.grid import HEAD_ROWS, GridReader
+from plainbayes.files.formats.reader import Batches, Notes, reading
 from plainbayes.files.options import ReadOptions
 
 
-class Sheet(Grid):
+class Sheet(GridReader):
     def __init__(self, path: Path, name: str, options: ReadOptions, known: Collection[str]) -> None:
         super().__init__(name, path.stat().st_size)
         with reading(name, (fastexcel.FastExcelError, zipfile.BadZipFile, RuntimeError, UnicodeError)):

@@ -8,7 +8,7 @@ import polars as pl
 from plainbayes.errors import InputError
 from plainbayes.files import options
 from plainbayes.files.formats.decoding import find_encoding
-from plainbayes.files.formats.part import Batches, Notes, Part
+from plainbayes.files.formats.reader import Batches, Notes, Reader
 
 
 def visible_files(folder: Path) -> list[Path]:
@@ -24,7 +24,7 @@ def visible_files(folder: Path) -> list[Path]:
     return found
 
 
-class Documents(Part):
+class Documents(Reader):
     """A row for each file: its `text`, its subfolder as `label`, and its name as `file`."""
 
     def __init__(self, folder: Path, files: list[Path], encoding: str | None) -> None:

@@ -5,10 +5,10 @@ from pathlib import Path
 import polars as pl
 
 from plainbayes.files import options
-from plainbayes.files.formats.part import Batches, Notes, Part
+from plainbayes.files.formats.reader import Batches, Notes, Reader
 
 
-class Frame(Part):
+class Frame(Reader):
     def __init__(self, frame: pl.LazyFrame, name: str, size: int = 1, rows: int | None = None) -> None:
         super().__init__(name, size)
         self._frame = frame
@@ -31,6 +31,6 @@ class Frame(Part):
 
 def parquet(path: Path, name: str) -> Frame:
     frame = pl.scan_parquet(path.resolve(), glob=False, hive_partitioning=False)
-    part = Frame(frame, name, path.stat().st_size, frame.select(pl.len()).collect().item())
-    part.facts.append("Parquet")
-    return part
+    reader = Frame(frame, name, path.stat().st_size, frame.select(pl.len()).collect().item())
+    reader.facts.append("Parquet")
+    return reader

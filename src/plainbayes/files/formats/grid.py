@@ -9,18 +9,24 @@ from statistics import median_high, median_low
 import polars as pl
 
 from plainbayes.errors import InputError, listed, quoted
-from plainbayes.files.cells.categories import name_key
-from plainbayes.files.cells.reader import GAPS
-from plainbayes.files.formats.part import Notes, Part
+from plainbayes.files.formats.header import (
+    are_numbers,
+    find_top,
+    is_header,
+    is_more_than_caption,
+    is_units,
+    is_word,
+    n_filled,
+)
+from plainbayes.files.formats.reader import Notes, Reader
 from plainbayes.files.options import check_width
 
 HEAD_ROWS = 100
-_NUMBER = re.compile(r"[$€£¥]?[-+]?[.,]?\d[\d.,:/\s-]*(?:[eE][-+]?\d+|T[\d:.+Z-]+)?[%€]?")  # or a date
 _FOOTER = re.compile(r"(?i)(?:grand )?totals?:?|sum|summe|gesamt|合计|总计|```")
 
 
-class Grid(Part):
-    """A part whose header has to be found: delimited text or a sheet."""
+class GridReader(Reader):
+    """For input whose header has to be found: delimited text or a sheet."""
 
     def find_table(self, rows: list[list[str]], header: bool | None, known: Collection[str]) -> int:
         """Name the columns from the first rows, and return how many rows stand before the data."""
@@ -33,18 +39,18 @@ class Grid(Part):
             raise InputError(f"{self.name} is empty.")
         others = [row for row in filled if row != filled[0]] or filled  # joined files repeat their header
         lower_half = zip(*others[len(others) // 2 :], strict=True)
-        numeric = [place for place, cells in enumerate(lower_half) if _are_numbers(cells)]
-        top = _find_top(rows, numeric, median_high(map(_count, filled)))
+        numeric = [place for place, cells in enumerate(lower_half) if are_numbers(cells)]
+        top = find_top(rows, numeric, median_high(map(n_filled, filled)))
         body = [row for row in rows[top + 1 :] if any(row)]
         if header is None:
-            header = _is_header(rows[top], body, numeric, known)
+            header = is_header(rows[top], body, numeric, known)
         if not header:  # only a lone caption is sure to be no data
-            top = next((at for at, row in enumerate(rows[:top]) if _is_more_than_caption(row)), top)
+            top = next((at for at, row in enumerate(rows[:top]) if is_more_than_caption(row)), top)
         start = top + header
         if above := [next(filter(None, row)) for row in rows[:top] if any(row)]:
             self.remarks.append(f"Skipped the rows above the table in {self.name}: {listed(above, 3)}")
             self.facts.append(f"{top} {'row' if top == 1 else 'rows'} skipped at the top")
-        if header and len(body) > 1 and _is_units(rows[start], body[1:], numeric):
+        if header and len(body) > 1 and is_units(rows[start], body[1:], numeric):
             units = listed(filter(None, rows[start]), 3)
             self.remarks.append(f"Skipped the row under the header of {self.name} as units: {units}")
             start += 1
@@ -108,28 +114,6 @@ class Grid(Part):
         return [columns[self._places[position]] for position in positions]
 
 
-def are_unnamed(columns: Collection[str]) -> bool:
-    """Whether these are the names that a file without a header gets."""
-    return all(re.fullmatch(r"column_\d+", name) for name in columns)
-
-
-def _count(row: list[str]) -> int:
-    return len(row) - row.count("")
-
-
-def _is_word(cell: str) -> bool:
-    return cell not in GAPS and not _NUMBER.fullmatch(cell)
-
-
-def _is_more_than_caption(row: list[str]) -> bool:
-    return _count(row) > 1 or any(map(_NUMBER.fullmatch, row))
-
-
-def _are_numbers(cells: tuple[str, ...]) -> bool:
-    values = [cell for cell in cells[-30:] if cell not in GAPS]
-    return 3 * sum(map(_is_word, values)) < len(values)
-
-
 def _is_blank(cells: pl.Series) -> pl.Series:
     return cells.str.strip_chars().fill_null("") == ""
 
@@ -141,89 +125,12 @@ def _has_blanks(cells: pl.Series) -> bool:
     return _is_blank(cells).any()
 
 
-def _find_top(rows: list[list[str]], numeric: list[int], usual: int) -> int:
-    """The table's first row: the one with the most different cells before the data is under way."""
-    above: list[int] = []
-    for at, row in enumerate(rows):
-        if not any(row):
-            continue
-        words = sum(_is_word(row[place]) for place in numeric)
-        numbers = sum(row[place] not in GAPS for place in numeric) - words
-        full = _count(row) >= usual or (2 * _count(row) > usual and (_count(row) > 2 or row[-1] != ""))
-        if not numeric or numbers <= words or not full:
-            above.append(at)
-        if (full and (numbers > words or not numeric)) or len(above) > 20:
-            break
-
-    def fullness(at: int) -> tuple[int, bool]:
-        # Names over groups of columns repeat or leave gaps. A blank row ends a block of details.
-        row = rows[at]
-        distinct = len(set(row) - {""}) + (not row[0])  # the corner over row names is often blank
-        return min(distinct, usual) + min(_count(row) + (not row[0]), usual), at > 0 and not any(rows[at - 1])
-
-    best = max(above or [at], key=fullness)
-    return best if fullness(best)[0] > usual else at
-
-
-def _is_header(top: list[str], body: list[list[str]], numeric: list[int], known: Collection[str]) -> bool:
-    """Whether the top row differs from the rows under it."""
-    if 2 * len(set(map(name_key, top)) & set(map(name_key, known))) > _count(top):
-        return True
-    if not body:
-        return not known and not any(map(_NUMBER.fullmatch, top))
-    like_data = like_names = 0
-    numbers = [top[place] for place in numeric]
-    words = sum(map(_is_word, numbers))
-    if words and 2 * words >= len(numbers):
-        return True
-    values = {cell.lower() for row in body for cell in row}
-    for place in set(range(len(top))).difference(numeric):
-        cell, seen = top[place], Counter(row[place] for row in body if row[place])
-        if not seen or cell in GAPS:
-            continue
-        is_prose = median_high(map(len, seen)) > 20 or (not all(map(str.isascii, seen)) and len(seen) > 20)
-        is_closed = 10 * list(seen.values()).count(1) <= seen.total()
-        if cell in seen or (is_prose and (len(cell) > 30 or cell[-1] in ".!。！")):
-            like_data += 1
-        elif (is_closed and cell.lower() not in values) or (is_prose and len(cell) <= 15):
-            like_names += 1
-    if words:  # one word among many numbers may be a slip in a first row of data
-        return like_data <= like_names
-    if like_data or like_names:
-        return like_names >= like_data
-    if not any(numbers):  # no sign either way: a model's files are most likely all alike
-        return not known or not are_unnamed(known)
-    return _counts_up(numbers, [body[0][place] for place in numeric])
-
-
-def _counts_up(cells: list[str], next_cells: list[str]) -> bool:
-    """Whether the cells are 0, 1, 2, ... or successive years, and the next row is nothing of the kind."""
-
-    def is_run(row: list[str], least: int) -> bool:
-        steps = {int(cell) - at if cell.isdecimal() and len(cell) < 5 else -1 for at, cell in enumerate(row)}
-        if len(steps) == 1 and min(steps) > 1900:
-            return len(row) > 1
-        return steps == {0} and len(row) >= least
-
-    return is_run(list(filter(None, cells)), 4) and not is_run(next_cells, 1)
-
-
-def _is_units(row: list[str], body: list[list[str]], numeric: list[int]) -> bool:
-    """Whether a row has words over the numbers, and nothing that occurs further down."""
-    words = sum(_is_word(row[place]) for place in numeric)
-    return (
-        words >= min(2, max(_count(row), 1))
-        and not any(_NUMBER.fullmatch(cell) for cell in row)
-        and not any(cell and cell == other[place] for other in body for place, cell in enumerate(row))
-    )
-
-
 def _footnotes(grid: pl.DataFrame) -> list[str]:
     """The last few rows, if they follow an empty row and have only words in their first cell."""
     lines: list[str] = []
     for row in reversed(grid.tail(10).rows()):
         first, *others = ((cell or "").strip() for cell in row)
-        if any(others) or (first and not _is_word(first)):
+        if any(others) or (first and not is_word(first)):
             break
         lines.insert(0, first)
     after_gap = lines[lines.index("") :] if "" in lines else []
@@ -236,5 +143,5 @@ def _footer(grid: pl.DataFrame) -> str | None:
         return None
     cells = [(place, cell) for place, cell in enumerate(grid.row(-1)) if cell and cell.strip()]
     place, first = cells[0] if cells else (0, "")
-    is_footer = _FOOTER.fullmatch(first.strip()) and not any(_is_word(cell.strip()) for _, cell in cells[1:])
+    is_footer = _FOOTER.fullmatch(first.strip()) and not any(is_word(cell.strip()) for _, cell in cells[1:])
     return first if is_footer and (grid.to_series(place) == first).sum() == 1 else None

@@ -10,13 +10,13 @@ import polars as pl
 
 from plainbayes.errors import InputError
 from plainbayes.files.formats.decoding import TextFile
-from plainbayes.files.formats.part import Batches, Notes, Part
+from plainbayes.files.formats.reader import Batches, Notes, Reader
 from plainbayes.files.options import check_cell, check_width, is_too_sparse
 
 _OUTSIDE_JSON = re.compile(rb'("(?:[^"\\\n]++|\\.)*+"?)|NaN|-?Infinity')
 
 
-class JsonLines(Part):
+class JsonLines(Reader):
     """Values are read as text, so that a key may hold 1 in one row and "?" in the next."""
 
     def __init__(self, file: TextFile) -> None:

@@ -14,14 +14,14 @@ from plainbayes.files.formats.delimited import Delimited
 from plainbayes.files.formats.folder import Documents, visible_files
 from plainbayes.files.formats.frames import parquet
 from plainbayes.files.formats.json_lines import JsonLines
-from plainbayes.files.formats.part import Part, reading
+from plainbayes.files.formats.reader import Reader, reading
 from plainbayes.files.options import ReadOptions
 
 _TABLE_NAME = re.compile(r"(?i).*\.(csv|tsv|jsonl|ndjson|parquet|xlsx)(\.gz)?")
 _JSON_START = re.compile(rb'\s*(?:(?:#|//|```).*\n\s*)?(?:\[\s*)?\{\s*(?:"[^"]*"\s*:|\})')  # even after a comment
 
 
-def open_parts(path: Path, options: ReadOptions, known: Collection[str]) -> list[Part]:
+def open_readers(path: Path, options: ReadOptions, known: Collection[str]) -> list[Reader]:
     """The readers for a file, a folder of documents or of tables, or "-" for standard input."""
     name = "standard input" if str(path) == "-" else str(path)
     with reading(name):
@@ -30,7 +30,7 @@ def open_parts(path: Path, options: ReadOptions, known: Collection[str]) -> list
         if path.is_dir():
             files = visible_files(path)
             if files and all(_TABLE_NAME.fullmatch(file.name) for file in files):
-                return [part for file in files for part in open_parts(file, options, known)]
+                return [reader for file in files for reader in open_readers(file, options, known)]
             return [Documents(path, files, options.encoding)]
         if not path.exists():
             nearby = [entry.name for entry in path.parent.iterdir()] if path.parent.is_dir() else []
@@ -39,7 +39,7 @@ def open_parts(path: Path, options: ReadOptions, known: Collection[str]) -> list
         return [_open_file(path, name, options, known)]
 
 
-def _open_file(path: Path, name: str, options: ReadOptions, known: Collection[str]) -> Part:
+def _open_file(path: Path, name: str, options: ReadOptions, known: Collection[str]) -> Reader:
     with path.open("rb") as file:
         magic = file.read(5)
     if magic.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
@@ -56,7 +56,7 @@ def _open_file(path: Path, name: str, options: ReadOptions, known: Collection[st
     return Delimited(text, options, known)
 
 
-def _open_stream(path: Path, name: str, options: ReadOptions, known: Collection[str]) -> Part:
+def _open_stream(path: Path, name: str, options: ReadOptions, known: Collection[str]) -> Reader:
     """A pipe can be read only once, so it is copied to a file that lives as long as its reader."""
     folder = tempfile.mkdtemp(prefix="plainbayes-")
     copy = Path(folder, "input")
@@ -67,9 +67,9 @@ def _open_stream(path: Path, name: str, options: ReadOptions, known: Collection[
             else:
                 with path.open("rb") as stream:
                     shutil.copyfileobj(stream, target)
-        part = _open_file(copy, name, options, known)
+        reader = _open_file(copy, name, options, known)
     except BaseException:
         shutil.rmtree(folder)
         raise
-    weakref.finalize(part, shutil.rmtree, folder, ignore_errors=True)
-    return part
+    weakref.finalize(reader, shutil.rmtree, folder, ignore_errors=True)
+    return reader

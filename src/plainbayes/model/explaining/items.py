@@ -46,7 +46,7 @@ class SharedTerms(Protocol):
         """(rows, the part's columns), which sum to what `add` gives the first of a row's pair over the second."""
 
 
-class Splitter(ABC):
+class Itemiser(ABC):
     base: Floats  # for each class, what the part adds to every row
 
     @abstractmethod
@@ -58,7 +58,7 @@ class Splitter(ABC):
         """For these rows, counted from 0. `pairs`, of (2, rows), has the two classes to compare in each."""
 
 
-class ShareSplitter(Splitter):
+class ShareItemiser(Itemiser):
     def __init__(self, terms: SharedTerms) -> None:
         self.terms, self.base = terms, terms.base
 
@@ -70,7 +70,7 @@ class ShareSplitter(Splitter):
         return _of_grid(np.full(values.shape, np.nan), values, np.zeros(values.shape))
 
 
-class CellSplitter(Splitter):
+class CellItemiser(Itemiser):
     """A cell's item is its term, less that of a gap or of its column's `usual` value."""
 
     def __init__(self, terms: Terms, usual: Floats) -> None:

@@ -12,7 +12,7 @@ from plainbayes.kernels.posterior import normalise
 from plainbayes.kernels.ranking import keep_strongest
 from plainbayes.kernels.threads import run_tasks
 from plainbayes.model.core import Model
-from plainbayes.model.explaining.items import CellSplitter, Items, SharedTerms, ShareSplitter, Splitter
+from plainbayes.model.explaining.items import CellItemiser, Itemiser, Items, SharedTerms, ShareItemiser
 from plainbayes.model.explaining.results import Explanation
 from plainbayes.model.explaining.usual import usual_cells
 from plainbayes.model.explaining.wording import Wording, by_group, labels_of
@@ -113,10 +113,10 @@ class _Rows:
         model.scorer.run(self.inputs, self.n_rows, partial(self._choose_pairs, target, against))
 
         self.inputs = [matrix.without_repeats() for matrix in self.inputs]
-        self.splitters = _splitters(model)
+        self.itemisers = _itemisers(model)
         self.lists_zeros = hasattr(self.data, "column")
         scorer = model.scorer
-        base = scorer.base + sum(own.base - terms.base for own, terms in zip(self.splitters, scorer.terms, strict=True))
+        base = scorer.base + sum(own.base - terms.base for own, terms in zip(self.itemisers, scorer.terms, strict=True))
         self.base = base[self.pairs[0]] - base[self.pairs[1]]
 
     def _choose_pairs(self, target: int | None, against: int | None, scores: Floats, start: int, stop: int) -> int:
@@ -146,12 +146,12 @@ class _Rows:
 
         Feature f of part p is numbered (f + 1) * parts + p.
         """
-        sources = list(zip(self.splitters, self.inputs, strict=True))
-        step = _ITEMS_AT_A_TIME // (sum(splitter.width(X) for splitter, X in sources) or 1) + 1
+        sources = list(zip(self.itemisers, self.inputs, strict=True))
+        step = _ITEMS_AT_A_TIME // (sum(itemiser.width(X) for itemiser, X in sources) or 1) + 1
 
         def split_run(first: int) -> tuple[Items, Any]:
             run = slice(first, min(first + step, stop))
-            pieces = [splitter.items(X, first, run.stop, self.pairs[:, run]) for splitter, X in sources]
+            pieces = [itemiser.items(X, first, run.stop, self.pairs[:, run]) for itemiser, X in sources]
             numbered = [own._replace(features=(own.features + 1) * len(pieces) + p) for p, own in enumerate(pieces)]
             items = Items.joined(numbered)
             if self.model.scorer.has_limits:
@@ -172,24 +172,24 @@ class _Rows:
     def worded(self, items: Items) -> pl.DataFrame:
         if not len(items.rows):
             return pl.DataFrame(schema={"column": pl.String, "reason": pl.String})
-        features, parts = np.divmod(items.features, len(self.splitters))
+        features, parts = np.divmod(items.features, len(self.itemisers))
         items = items._replace(features=features - 1)
         return by_group(parts, lambda p, own: self.wording.items(self.model.parts[p], items.take(own), self.data))
 
 
-def _splitters(model: Model) -> list[Splitter]:
-    if _splitters not in model.attributes:
-        splitters: list[Splitter] = []
+def _itemisers(model: Model) -> list[Itemiser]:
+    if _itemisers not in model.attributes:
+        itemisers: list[Itemiser] = []
         for part, terms in zip(model.parts, model.scorer.terms, strict=True):
             if isinstance(terms, SharedTerms):
-                splitters.append(ShareSplitter(terms))
+                itemisers.append(ShareItemiser(terms))
             elif isinstance(part, WordPart):
-                splitters.append(CellSplitter(terms, np.full(len(part.vocabulary), np.nan)))
+                itemisers.append(CellItemiser(terms, np.full(len(part.vocabulary), np.nan)))
             else:
                 assert isinstance(part, FamilyPart)
-                splitters.append(CellSplitter(terms, usual_cells(part.family, model.class_count)))
-        model.attributes[_splitters] = splitters
-    return model.attributes[_splitters]  # type: ignore[no-any-return]
+                itemisers.append(CellItemiser(terms, usual_cells(part.family, model.class_count)))
+        model.attributes[_itemisers] = itemisers
+    return model.attributes[_itemisers]  # type: ignore[no-any-return]
 
 
 def _place(model: Model, label: Any) -> int | None:

@@ -15,8 +15,8 @@ from plainbayes.model.core import Model
 from plainbayes.model.explaining.information import evidence, gains, uncertainty
 from plainbayes.model.explaining.results import ModelExplanation
 from plainbayes.model.explaining.rows import require_count
-from plainbayes.model.explaining.tallies import MISSING, Tally, tally_of
 from plainbayes.model.explaining.usual import usual_cells
+from plainbayes.model.explaining.values import MISSING, ValueTables, tables_of
 from plainbayes.model.explaining.wording import Wording, labels_of
 from plainbayes.model.explaining.words import search_words
 from plainbayes.model.matrix_model import WholeMatrix
@@ -60,16 +60,18 @@ class _Summary:
             return self._add_columns(strings(part.columns), self._share(saved), TEXT)
 
         is_date = [self.kinds[name] == DATE for name in getattr(part, "columns", ())]
-        tally = tally_of(part, self.class_count, is_date)
+        tables = tables_of(part, self.class_count, is_date)
         names = (
-            strings(tally.names) if tally and tally.names else self.wording.features(part, np.arange(family.n_columns))
+            strings(tables.names)
+            if tables and tables.names
+            else self.wording.features(part, np.arange(family.n_columns))
         )
-        if tally:
-            importance = self._add_values(tally, names, getattr(part, "unit", self.unit))
-            self._add_columns(names, importance, NUMBER if tally.n_ranged else CATEGORY)
+        if tables:
+            importance = self._add_values(tables, names, getattr(part, "unit", self.unit))
+            self._add_columns(names, importance, NUMBER if tables.n_ranged else CATEGORY)
         if isinstance(family, Multinomial) or (isinstance(family, Bernoulli) and isinstance(part, WholeMatrix)):
             saved = self._add_words(part, terms, family, np.isnan(usual_cells(family, self.class_count)))
-            if not tally:
+            if not tables:
                 self._add_columns(names, self._share(saved), NUMBER)
         if isinstance(family, Gaussian):
             mean, variance = family.curves
@@ -83,25 +85,25 @@ class _Summary:
         kinds = names.replace_strict(self.kinds, default=DATE) if self.kinds else pl.lit(kind)  # a date has cycles
         self.frames["columns"].append(pl.select(column=names, kind=kinds, importance=pl.Series(importance)))
 
-    def _add_values(self, tally: Tally, names: pl.Series, unit: float) -> Floats:
+    def _add_values(self, tables: ValueTables, names: pl.Series, unit: float) -> Floats:
         """Returns the importance of each feature."""
-        n_features = len(tally.offsets) - 1
-        owners = np.arange(n_features).repeat(np.diff(tally.offsets))
-        observed = np.array([np.bincount(owners, counts, n_features) for counts in tally.counts], np.float64)
-        saved = gains(tally.counts, tally.counts.sum(axis=0), ratio(observed, observed.sum(axis=0))[:, owners], unit)
+        n_features = len(tables.offsets) - 1
+        owners = np.arange(n_features).repeat(np.diff(tables.offsets))
+        observed = np.array([np.bincount(owners, counts, n_features) for counts in tables.counts], np.float64)
+        saved = gains(tables.counts, tables.counts.sum(axis=0), ratio(observed, observed.sum(axis=0))[:, owners], unit)
         importance = (np.bincount(owners, saved.sum(axis=0), n_features) / self.uncertainty).clip(0, 1).round(12)
 
         shown = np.flatnonzero(observed.any(axis=0))
         shown = np.sort(shown[np.argsort(-importance[shown], kind="stable")[:_MOST_TABLES]])
         places = np.flatnonzero(np.isin(owners, shown))
-        owners, counts, probabilities = owners[places], tally.counts[:, places], tally.probabilities[:, places]
+        owners, counts, probabilities = owners[places], tables.counts[:, places], tables.probabilities[:, places]
         with np.errstate(divide="ignore"):
             moved = evidence(np.log(probabilities), self.rivals)
         moved[:, np.bincount(owners, counts.any(axis=0))[owners] < 2] = 0  # a constant column
-        values = strings([value for feature in shown.tolist() for value in tally.values(feature)])
+        values = strings([value for feature in shown.tolist() for value in tables.values(feature)])
         frame = _by_class(
-            {"column": names.gather(owners), "value": values, "ranged": pl.Series(owners < tally.n_ranged)},
-            rows=np.full(counts.shape, np.nan) if tally.expected else counts,
+            {"column": names.gather(owners), "value": values, "ranged": pl.Series(owners < tables.n_ranged)},
+            rows=np.full(counts.shape, np.nan) if tables.expected else counts,
             probability=probabilities,
             evidence=moved,
             strength=saved[:, places] * (importance[owners] > 0),

@@ -18,6 +18,7 @@ _SAMPLE = 2_000  # rows that decide a kind
 _FEWEST_IDS = 30  # among fewer rows, real categories may all differ too
 _ID_NAME = re.compile(r"(?:^|[^a-z])(?:id|uuid|guid|unnamed: 0)$|^id[^a-z]|^$|[编序学工账帐单]号")
 _MAYBE_ID_NAME = re.compile(r"id$|(?:^|[^a-z])(?:key|index|no|nr|number|row)$")  # also "paid" and "price index"
+_NO_NAME = re.compile(r"column_\d+")  # as a file without a header, or with a blank in it, is read
 _ISO_DATE = re.compile(r"\s*\d{4}[-/]\d\d[-/]\d\d")
 _LEADING_ZERO = re.compile(r"\s*0\d")
 # Two characters of a script without spaces carry about one word.
@@ -78,12 +79,14 @@ def _spaced(name: str) -> str:
 def _is_numbering(sample: Column, n_rows: int) -> bool:
     """Whether numbers only name the rows. The less the column's name says so, the more its values must."""
     name = _spaced(sample.name)
-    if not (_ID_NAME.search(name) or _MAYBE_ID_NAME.search(name)):
+    if not (_ID_NAME.search(name) or _MAYBE_ID_NAME.search(name) or _NO_NAME.fullmatch(name)):
         return False
     values = sample.numbers().astype(np.float64)
     values = values[~np.isnan(values)]
     if len(values) < 10 or (values != np.rint(values)).any():
         return False
+    if _NO_NAME.fullmatch(name):
+        return bool(len(values) >= _FEWEST_IDS and np.diff(values).min() > 0 and np.ptp(values) < 1.5 * n_rows)
     differ = len(np.unique(values)) >= 0.9 * len(values)  # some rows may be there twice
     return differ and bool(_ID_NAME.search(name) or 0.8 * n_rows < np.ptp(values) < 3 * n_rows)
 

@@ -15,8 +15,8 @@ Notes: TypeAlias = Counter[str]
 Batches: TypeAlias = Iterator[tuple[list[pl.Series], float]]
 
 
-class Part(ABC):
-    """One file, folder or frame of a source."""
+class Reader(ABC):
+    """Reads one file, folder or frame of a source."""
 
     columns: list[str]
     headed = True
@@ -34,7 +34,7 @@ class Part(ABC):
 
     @abstractmethod
     def batches(self, positions: list[int], notes: Notes) -> Batches:
-        """The chosen columns a batch at a time, each batch with the share of the part read so far."""
+        """The chosen columns a batch at a time, each batch with the share of the input read so far."""
 
 
 _DAMAGE = (OSError, EOFError, ZlibError, pl.exceptions.PolarsError, pl.exceptions.PanicException)

@@ -19,7 +19,7 @@ MISSING = "missing"
 _MOST_RANGES = 8  # of the automatic model's bins, which are joined to show them
 
 
-class Tally(NamedTuple):
+class ValueTables(NamedTuple):
     """The values of several features, side by side."""
 
     offsets: Array  # where each feature's values start
@@ -31,7 +31,7 @@ class Tally(NamedTuple):
     names: list[str] | None = None  # of the features, if they are not the part's columns
 
 
-def tally_of(part: Part, class_count: Floats, is_date: list[bool]) -> Tally | None:
+def tables_of(part: Part, class_count: Floats, is_date: list[bool]) -> ValueTables | None:
     """None for counts of words or events, which have no values. `is_date` is empty for a matrix."""
     if isinstance(part, TablePart):
         return _of_bins(part, class_count)
@@ -47,10 +47,10 @@ def tally_of(part: Part, class_count: Floats, is_date: list[bool]) -> Tally | No
     def values(column: int) -> list[str]:
         return list(levels[column].names if levels else map(str, range(family.sizes[column])))
 
-    return Tally(family.offsets, family.counts, np.exp(family.feature_log_prob(class_count)), values)
+    return ValueTables(family.offsets, family.counts, np.exp(family.feature_log_prob(class_count)), values)
 
 
-def _of_presence(family: Bernoulli, class_count: Floats) -> Tally:
+def _of_presence(family: Bernoulli, class_count: Floats) -> ValueTables:
     present = np.exp(family.feature_log_prob(class_count))
     absent = (class_count[:, None] - family.counts - (0 if family.gaps is None else family.gaps)).clip(0)
     counts, probabilities = (
@@ -58,10 +58,10 @@ def _of_presence(family: Bernoulli, class_count: Floats) -> Tally:
         for pair in [(absent, family.counts), (1 - present, present)]
     )
     values = ["0", "1"] if family.cut is None else [f"up to {family.cut:g}", f"over {family.cut:g}"]
-    return Tally(np.arange(0, counts.shape[1] + 1, 2), counts, probabilities, lambda _: values, family.n_columns)
+    return ValueTables(np.arange(0, counts.shape[1] + 1, 2), counts, probabilities, lambda _: values, family.n_columns)
 
 
-def _of_curves(family: Gaussian, is_date: list[bool]) -> Tally:
+def _of_curves(family: Gaussian, is_date: list[bool]) -> ValueTables:
     from scipy.special import ndtr
 
     pooled, (mean, variance) = family.moments.pooled(), family.curves
@@ -80,10 +80,12 @@ def _of_curves(family: Gaussian, is_date: list[bool]) -> Tally:
     counts = areas((variance + within) / 2) * (family.count * (spread > 0))[:, :, None]
     counts, probabilities = counts.reshape(len(mean), -1), areas(variance).reshape(len(mean), -1)
     offsets = np.arange(0, counts.shape[1] + 1, edges.shape[1] + 1)
-    return Tally(offsets, counts, probabilities, lambda n: real_ranges(edges[n], is_date[n]), len(edges), expected=True)
+    return ValueTables(
+        offsets, counts, probabilities, lambda n: real_ranges(edges[n], is_date[n]), len(edges), expected=True
+    )
 
 
-def _of_bins(part: TablePart, class_count: Floats) -> Tally:
+def _of_bins(part: TablePart, class_count: Floats) -> ValueTables:
     features, tables, values = part.features, [], []
     for feature in range(len(features)):
         counts = part.counts[:, part.tables.span(feature)]
@@ -102,7 +104,7 @@ def _of_bins(part: TablePart, class_count: Floats) -> Tally:
     probabilities = [(table + extra) / (table + extra).sum(axis=1, keepdims=True) for table in tables]
     names = [*features.numbers, *(f"{name} ({cycle})" for name, cycle in features.cycles), *features.categories]
     offsets = offsets_of(np.array(list(map(len, values))))
-    return Tally(
+    return ValueTables(
         offsets, np.hstack(tables), np.hstack(probabilities), values.__getitem__, len(features.bins), False, names
     )
 
