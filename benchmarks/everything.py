@@ -205,6 +205,48 @@ def measure(title, make_data, make_jobs, only):
         row(job, *values)
 
 
+def shaped(columns=10, classes=3, categories=10):
+    rng, n_rows = np.random.default_rng(1), max(5_000, 10 * categories)
+    y = rng.permutation(n_rows) % classes
+    numbers = {f"x{n}": rng.normal(y % (n + 2)).round(2) for n in range(columns)}
+    return pl.DataFrame({**numbers, "shop": np.char.add("s", rng.integers(0, categories, n_rows).astype(str)), "y": y})
+
+
+def shape_jobs(frame, folder):
+    data, saved = folder / "data.csv", folder / "model.pbm"
+    frame.write_csv(data)
+    X, y = frame.drop("y"), frame["y"]
+    model = pb.NaiveBayes().fit(X, y)
+    return {
+        "read_table": lambda: pb.read_table(data),
+        "profile": lambda: pb.profile(frame),
+        "fit": lambda: pb.NaiveBayes().fit(X, y),
+        "predict_proba": lambda: model.predict_proba(X),
+        "partial_fit and forget": lambda: copy(model).partial_fit(X, y).forget(X, y),
+        "save and load": lambda: (model.save(saved), pb.load(saved)),
+        "explain rows": lambda: model.explain(X, top=3),
+        "explain the model": model.explain,
+        "evaluate, textbook": lambda: pb.evaluate(pb.NaiveBayes(method="textbook"), X, y),
+    }
+
+
+def growth(only):
+    """Ten times the columns, classes or categories should take at most about ten times as long."""
+    cells, sizes = {}, {"columns": 300, "classes": 50, "categories": 5_000}
+    for what, size in sizes.items():
+        times = {}
+        for many in size, 10 * size:
+            with tempfile.TemporaryDirectory() as name:
+                for job, call in shape_jobs(shaped(**{what: many}), Path(name)).items():
+                    if only in job:
+                        times.setdefault(job, []).append(race({"plainbayes": call})["plainbayes"])
+        for job, (small, large) in times.items():
+            cells.setdefault(job, []).append(f"{duration(large)}, {ratio(large, small)}")
+    heading("The time, and how it grew from a tenth", "job", *(f"{10 * size:,} {what}" for what, size in sizes.items()))
+    for job, values in cells.items():
+        row(job, *values)
+
+
 def main(only):
     """`only` may start with a section, as in "text/train"."""
     section, _, text = only.rpartition("/")
@@ -213,3 +255,5 @@ def main(only):
         measure("A table of 12 mixed columns", loans, lambda folder: functions(folder) | commands(folder), text)
     if section in ("", "text"):
         measure("Documents of 20 words", reviews, text_jobs, text)
+    if section in ("", "growth"):
+        growth(text)

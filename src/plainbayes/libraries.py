@@ -1,8 +1,11 @@
 """Telling whose object this is, without importing a library that the user has not."""
 
 import sys
+from typing import Any
 
 import numpy as np
+
+from plainbayes.records import Array
 
 
 def is_from(library: str, kind: str, value: object) -> bool:
@@ -26,3 +29,10 @@ def is_missing(value: object) -> bool:
     if isinstance(value, float | np.floating):
         return bool(value != value)
     return value is None or type(value).__name__ in ("NAType", "NaTType")
+
+
+def series_cells(series: Any) -> Array:
+    """`to_numpy`, with floats for Polars' 128-bit integers, which NumPy lacks."""
+    is_too_wide = type(series.dtype).__name__ in ("Int128", "UInt128")
+    cells: Array = (series.cast(float) if is_too_wide else series).to_numpy()
+    return cells

@@ -40,6 +40,14 @@ def test_each_part_of_a_split_has_its_share_of_each_class():
         assert not np.array_equal(parts[2], make_split(data, (60, 25, 15), case + 1, each)[2])
 
 
+@pytest.mark.parametrize("n_rare", [1, 2, 3])
+def test_training_keeps_a_row_of_every_class(n_rare):
+    y = np.repeat([0, 1, 2], [47, n_rare, 53 - n_rare])
+    splits = [make_split(Dataset.of(y[:, None], y), (40, 30, 30), seed, np.arange(100)) for seed in range(50)]
+    assert all(1 in y[training] for training, _, _ in splits)
+    assert any(1 in y[test] for _, _, test in splits) == (n_rare > 1)
+
+
 def test_a_split_without_a_seed_keeps_the_order():
     _, data, each = uneven_labels(0)
     assert_array_equal(np.concatenate(make_split(data, (60, 20, 20), None, each)), each)

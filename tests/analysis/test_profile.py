@@ -124,3 +124,8 @@ def test_a_file_is_read(tmp_path):
 def test_an_unknown_target_is_named():
     with pytest.raises(pb.InputError, match="Did you mean 'result'"):
         pb.profile(mixed(), target="reslut")
+
+
+@pytest.mark.parametrize("dtype", [np.longdouble, np.float16, np.uint8, ">f8"])
+def test_rare_types_of_number(dtype):
+    assert pb.profile(np.array([[1], [2], [6]], dtype)).columns.select("mean", "median").row(0) == (3, 2)

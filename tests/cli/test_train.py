@@ -196,9 +196,11 @@ def test_a_relabelling_that_matches_no_label_is_pointed_out(cli):
 
 
 @pytest.mark.parametrize("header", ["", ",noise,label\n"])
-def test_an_unnamed_row_counter_in_a_sorted_file_is_no_evidence_for_any_model(cli, header):
-    noise = np.random.default_rng(0).normal(size=200)
-    Path("sorted.csv").write_text(header + "".join(f"{row + 1},{x:.3f},{row // 100}\n" for row, x in enumerate(noise)))
+@pytest.mark.parametrize("n_sampled", [200_000, 400])
+def test_an_unnamed_row_counter_in_a_sorted_file_is_no_evidence_for_any_model(cli, monkeypatch, header, n_sampled):
+    monkeypatch.setattr("plainbayes.model.sampling.SAMPLE_ROWS", n_sampled)
+    noise = np.random.default_rng(0).normal(size=2000)
+    Path("sorted.csv").write_text(header + "".join(f"{row + 1},{x:.3f},{row // 1000}\n" for row, x in enumerate(noise)))
     summary = cli.json("train sorted.csv -t 2 --model textbook")
     assert summary["left_out"] == {"column_0": "an identifier"} and summary["accuracy"] < 0.65
     assert cli.json("compare sorted.csv -t 2 --models tree")["models"]["tree"]["accuracy"] < 0.65

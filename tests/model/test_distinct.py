@@ -17,6 +17,7 @@ COLUMNS = {
     "enum": WORDS.cast(pl.Enum([*WORDS.unique(), "unused"])),
     "integers": NUMBERS,
     "integers that floats would join": NUMBERS + 2**60,
+    "wide integers": NUMBERS.cast(pl.Int128),
     "floats": NUMBERS / 8,
     "booleans": NUMBERS > 9,
     "dates": NUMBERS.cast(pl.Date),

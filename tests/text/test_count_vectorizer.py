@@ -84,6 +84,11 @@ def test_character_ngrams_match(analyzer, ngram_range):
     assert_same(documents[::2] + odd, documents, analyzer=analyzer, ngram_range=ngram_range)
 
 
+@pytest.mark.parametrize("analyzer", ["word", "char"])
+def test_an_ngram_range_with_no_real_end(analyzer):
+    assert_same(DOCUMENTS, DOCUMENTS, analyzer=analyzer, ngram_range=(1, 10**30))
+
+
 @pytest.mark.parametrize("interface", ["spmatrix", "sparray"])
 def test_one_document_at_a_time_matches_and_shares_nothing(interface):
     with sklearn.config_context(sparse_interface=interface):

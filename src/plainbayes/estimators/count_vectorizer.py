@@ -176,7 +176,7 @@ class CountVectorizer(Original):
         if _replaces_hooks(type(self)) or not vars(self).keys().isdisjoint(_HOOKS) or callable(self.analyzer):
             return None
         fewest, most = self.ngram_range
-        if not (isinstance(most + fewest, _WHOLE) and 1 <= fewest <= most):
+        if not (isinstance(most + fewest, _WHOLE) and 1 <= fewest <= most < 2**31):
             return None
         ngrams, lowercase = (int(fewest), int(most)), self.lowercase and not self._preprocesses()
         if self.analyzer in ("char", "char_wb"):

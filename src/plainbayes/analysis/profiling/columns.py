@@ -21,7 +21,7 @@ class Summary(NamedTuple):
 def of_numbers(column: Column, dates: bool = False) -> Summary:
     numbers = column.numbers(dates)
     # NumPy's own sort is several times slower on some processors with AVX-512.
-    values = pl.Series(numbers.astype(np.float64) if numbers.dtype.itemsize < 4 else numbers).sort().to_numpy()
+    values = pl.Series(numbers if numbers.dtype.itemsize in (4, 8) else numbers.astype(np.float64)).sort().to_numpy()
     if values.dtype.kind == "f":
         values = values[: values.searchsorted(values.dtype.type(np.nan))]
     gaps = np.isnan(numbers) if len(values) < len(numbers) else None

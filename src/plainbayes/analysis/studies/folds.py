@@ -63,13 +63,20 @@ def make_split(data: Dataset, shares: Sequence[float], seed: int | None, groups:
     n_leaders, parts = len(rest), np.zeros(data.n_rows, np.intp)
     for part in range(len(shares) - 1, 0, -1):
         size = min(max(round(n_leaders * shares[part] / sum(shares)), 1), len(rest) - part)
-        taken = np.arange(len(rest) - size, len(rest))
-        if random:  # at even steps through the rows in order of class, so that each class gives its share
-            rest = random.permutation(rest)
-            rest = rest[grouped_order(data.labels.codes[rest])]
-            taken = (2 * np.arange(size) + 1) * len(rest) // (2 * size)
-        parts[rest[taken]], rest = part, np.delete(rest, taken)
+        if random:
+            rest = rest[_interleaved(data.labels.codes[rest], random)]
+        parts[rest[-size:]], rest = part, rest[:-size]
     return [np.flatnonzero(parts.take(groups) == part) for part in range(len(shares))]
+
+
+def _interleaved(codes: Array, random: np.random.RandomState) -> Array:
+    """A random order that spreads each class evenly, after one row of each, so that training has every class."""
+    rows = random.permutation(len(codes))
+    rows = rows[grouped_order(codes[rows])]
+    codes, sizes = codes[rows], np.bincount(codes)
+    ranks = np.arange(len(rows)) - (sizes.cumsum() - sizes)[codes]
+    places = (ranks + random.random(len(sizes))[codes]) / sizes[codes]
+    return rows[np.argsort(places - (ranks == 0), kind="stable")]
 
 
 def _shuffler(seed: Any) -> np.random.RandomState | None:

@@ -11,13 +11,12 @@ from plainbayes.kernels.threads import run_tasks, split_rows
 from plainbayes.model.automatic.bins import MOST_BINS, Bins, find_edges
 from plainbayes.model.automatic.features import CYCLES, MOST_COMMON, Features
 from plainbayes.model.tables.cells import as_days, as_number
-from plainbayes.model.tables.kinds import CATEGORY, DATE, IDENTIFIER, NUMBER
+from plainbayes.model.tables.kinds import CATEGORY, DATE, IDENTIFIER, NUMBER, numbers_the_rows
 from plainbayes.model.tables.levels import Levels
 from plainbayes.model.tables.table import Table
 from plainbayes.records import Array, Floats
 
 _MOST_BIN_COUNTS = 1 << 22  # classes times bins, over all columns
-_FEWEST_ROW_NUMBERS, _FEWEST_SINGLE_STEPS = 50, 15
 
 
 class _Number:
@@ -32,14 +31,6 @@ class _Number:
         finite = self.values[np.isfinite(self.values)]
         self.range = (finite.min(), finite.max()) if len(finite) else (0.0, 0.0)
         self.is_whole = bool((finite == np.rint(finite)).all())
-
-    @property
-    def numbers_the_rows(self) -> bool:
-        """Also in a thin sample of the rows: a sorted measurement with many steps of 1 would have ties too."""
-        if not self.is_whole or len(self.values) < _FEWEST_ROW_NUMBERS or not np.isfinite(self.values).all():
-            return False
-        steps = np.diff(self.values)
-        return bool(steps.min() > 0 and (steps.mean() <= 2 or np.count_nonzero(steps == 1) >= _FEWEST_SINGLE_STEPS))
 
 
 class _Category:
@@ -82,7 +73,12 @@ def choose_features(
             left_out[name] = f"a copy of {quoted(original)}"
         elif isinstance(found, _Category):
             categories[name] = found
-        elif kinds[name] == NUMBER and name not in {**asked, **fixed} and len(kinds) > 1 and found.numbers_the_rows:
+        elif (
+            kinds[name] == NUMBER
+            and name not in {**asked, **fixed}
+            and len(kinds) > 1
+            and numbers_the_rows(found.values)
+        ):
             left_out[name] = IDENTIFIER
         else:
             numbers[name] = found

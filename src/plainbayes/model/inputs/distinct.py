@@ -40,9 +40,11 @@ def _of_polars(column: Any) -> Distinct:
     import polars as pl
 
     dtype = column.dtype
-    if dtype.is_numeric() and not column.null_count() and not dtype.is_decimal():
+    if dtype.is_nested() or dtype in (pl.Object, pl.Binary, pl.Decimal, pl.Null, pl.Int128, pl.UInt128):
+        return _of_objects(column.to_list())
+    if dtype.is_numeric() and not column.null_count():
         return distinct(column.to_numpy())
-    if len(column) <= 4 * _FEW or dtype.is_nested() or dtype in (pl.Object, pl.Binary, pl.Decimal, pl.Null):
+    if len(column) <= 4 * _FEW:
         return _of_objects(column.to_list())
     if dtype == pl.String:
         categories = pl.Categories.random()  # this column's own, so its codes count from 0

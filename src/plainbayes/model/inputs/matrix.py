@@ -6,7 +6,7 @@ import numpy as np
 
 from plainbayes.errors import InputError, quoted
 from plainbayes.families.matrices import Columns, Matrix, SparseRows, dense_matrix, sparse_columns
-from plainbayes.libraries import is_frame, is_from, is_missing, is_sparse
+from plainbayes.libraries import is_frame, is_from, is_missing, is_sparse, series_cells
 from plainbayes.model.inputs.shapes import as_array, require_table_shape
 from plainbayes.records import Array
 
@@ -52,7 +52,7 @@ def _of_polars(frame: Any) -> Matrix:
     def cells(series: Any) -> Array:
         dtype = series.dtype
         if (dtype.is_numeric() and not dtype.is_decimal()) or dtype.is_temporal():
-            return series.to_numpy()  # type: ignore[no-any-return]
+            return series_cells(series)
         return np.array(series.to_list(), None if dtype.to_python() is bool else object)
 
     dtypes = set(frame.dtypes)

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from plainbayes.errors import InputError, note, quoted
-from plainbayes.libraries import is_from
+from plainbayes.libraries import is_from, series_cells
 from plainbayes.model.inputs.distinct import Distinct, distinct
 from plainbayes.model.tables.cells import as_category, as_days, as_number
 from plainbayes.records import Array
@@ -81,7 +81,7 @@ class Column:
             if self.storage in ("float", "integer"):
                 return values.to_numpy(np.float64, na_value=np.nan)  # type: ignore[no-any-return]
             return values.to_numpy("M8[us]" if self.storage == "date" else "m8[us]")  # type: ignore[no-any-return]
-        return values if isinstance(values, np.ndarray) else values.to_numpy()
+        return values if isinstance(values, np.ndarray) else series_cells(values)
 
     def documents(self) -> Any:
         """Strings and gaps, for the tokeniser. A number in a column of text is the text of that number."""

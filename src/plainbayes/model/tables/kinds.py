@@ -10,12 +10,14 @@ from plainbayes.errors import InputError, listed, quoted, suggestion
 from plainbayes.model.tables.cells import as_days, as_number
 from plainbayes.model.tables.column import Column
 from plainbayes.model.tables.table import Table
+from plainbayes.records import Array
 
 NUMBER, CATEGORY, DATE, TEXT, IGNORE = KINDS = ("number", "category", "date", "text", "ignore")
 IDENTIFIER = "an identifier"
 
 _SAMPLE = 2_000  # rows that decide a kind
 _FEWEST_IDS = 30  # among fewer rows, real categories may all differ too
+_FEWEST_ROW_NUMBERS, _FEWEST_SINGLE_STEPS = 50, 15
 _ID_NAME = re.compile(r"(?:^|[^a-z])(?:id|uuid|guid|unnamed: 0)$|^id[^a-z]|^$|[编序学工账帐单]号")
 _MAYBE_ID_NAME = re.compile(r"id$|(?:^|[^a-z])(?:key|index|no|nr|number|row)$")  # also "paid" and "price index"
 _NO_NAME = re.compile(r"column_\d+")  # as a file without a header, or with a blank in it, is read
@@ -69,7 +71,23 @@ def kind_of(sample: Column, table: Table) -> str:
         return _kind_of_cells(sample, table)
     if storage in ("integer", "float") and _is_numbering(sample, table.shape[0]):
         return IDENTIFIER
+    # A sample's steps are too wide to tell by, but it spares most columns the look at all their rows.
+    may_count = storage in ("integer", "float") and _NO_NAME.fullmatch(sample.name) and _rises(sample.numbers())
+    if may_count and numbers_the_rows(table.column(sample.name).numbers()):
+        return IDENTIFIER
     return {"boolean": CATEGORY, "category": CATEGORY, "date": DATE}.get(storage, NUMBER)
+
+
+def numbers_the_rows(values: Array) -> bool:
+    """Also in a thin sample of the rows: a sorted measurement with many steps of 1 would have ties too."""
+    if len(values) < _FEWEST_ROW_NUMBERS or not _rises(values) or (values != np.rint(values)).any():
+        return False
+    steps = np.diff(values)
+    return bool(steps.mean() <= 2 or np.count_nonzero(steps == 1) >= _FEWEST_SINGLE_STEPS)
+
+
+def _rises(values: Array) -> bool:
+    return bool((values[1:] > values[:-1]).all() and np.isfinite(values).all())
 
 
 def _spaced(name: str) -> str:
@@ -79,14 +97,12 @@ def _spaced(name: str) -> str:
 def _is_numbering(sample: Column, n_rows: int) -> bool:
     """Whether numbers only name the rows. The less the column's name says so, the more its values must."""
     name = _spaced(sample.name)
-    if not (_ID_NAME.search(name) or _MAYBE_ID_NAME.search(name) or _NO_NAME.fullmatch(name)):
+    if not (_ID_NAME.search(name) or _MAYBE_ID_NAME.search(name)):
         return False
     values = sample.numbers().astype(np.float64)
     values = values[~np.isnan(values)]
     if len(values) < 10 or (values != np.rint(values)).any():
         return False
-    if _NO_NAME.fullmatch(name):
-        return bool(len(values) >= _FEWEST_IDS and np.diff(values).min() > 0 and np.ptp(values) < 1.5 * n_rows)
     differ = len(np.unique(values)) >= 0.9 * len(values)  # some rows may be there twice
     return differ and bool(_ID_NAME.search(name) or 0.8 * n_rows < np.ptp(values) < 3 * n_rows)
 
