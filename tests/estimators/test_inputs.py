@@ -126,4 +126,6 @@ def test_fitted_attributes_cannot_be_changed_to_no_effect():
 def test_polars_integers_of_128_bits_are_numbers(make):
     frame, labels = pl.DataFrame({"a": [1, 2, None, 7, 9] * 80}), [0, 0, 0, 1, 1] * 80
     wide = frame.cast(pl.Int128)
-    assert_allclose(make().fit(wide, labels).predict_proba(wide), make().fit(frame, labels).predict_proba(frame))
+    np.testing.assert_allclose(
+        make().fit(wide, labels).predict_proba(wide), make().fit(frame, labels).predict_proba(frame)
+    )

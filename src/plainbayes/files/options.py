@@ -55,6 +55,11 @@ class ReadOptions:
         return self.sep and {"tab": "\t", "\\t": "\t", "space": " "}.get(self.sep, self.sep)
 
 
+def batch_bytes(n_columns: int) -> int:
+    """More for a wide table: each column of each batch has a fixed cost, which a few rows would not repay."""
+    return BATCH_BYTES * min(1 + n_columns // 300, 8)
+
+
 def is_too_sparse(cells: int, size: int) -> bool:
     """Whether `size` bytes would swell to an outsize table, nearly all of it gaps that were never written."""
     return cells > size + 5_000_000

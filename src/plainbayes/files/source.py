@@ -19,7 +19,7 @@ from plainbayes.files.formats.frames import Frame
 from plainbayes.files.formats.opening import open_readers
 from plainbayes.files.formats.reader import Batches, Notes, Reader, reading
 from plainbayes.files.matching import borrow_names, find_columns, require_columns
-from plainbayes.files.options import BATCH_BYTES, ReadArguments, ReadOptions
+from plainbayes.files.options import ReadArguments, ReadOptions, batch_bytes
 from plainbayes.kernels.threads import run_tasks
 
 Data: TypeAlias = PathLike | Sequence[PathLike] | pl.LazyFrame | pl.DataFrame
@@ -179,7 +179,7 @@ class Source:
             outdated |= inferring and (batch.dtypes != schema or any(c.outdated for c in self._columns))
             taken = int(batch.estimated_size()) + 16 * batch.height * batch.dtypes.count(pl.String())
             # If the first batch shows that all will not fit, memory is not filled up to find that out.
-            room -= taken if kept or taken * size < _KEPT_BYTES * BATCH_BYTES else room
+            room -= taken if kept or taken * size < _KEPT_BYTES * batch_bytes(batch.width) else room
             kept.append(batch)
             if room <= 0:
                 kept.clear()

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import BinaryIO
 
 from plainbayes.errors import InputError
-from plainbayes.files import options
 
 _UTF_16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _SAMPLE_BYTES = 1 << 16
@@ -60,12 +59,11 @@ class TextFile:
     def start(self) -> bytes:
         return next(self.blocks(_SAMPLE_BYTES), (b"", 0))[0]
 
-    def blocks(self, size: int | None = None) -> Iterator[tuple[bytes, float]]:
+    def blocks(self, size: int) -> Iterator[tuple[bytes, float]]:
         """Blocks cut anywhere, with the share of the file read."""
         with self.path.open("rb") as raw:
             file = gzip.GzipFile(fileobj=raw) if self.gzipped else raw
             decoder, first, old_mac = None, True, False
-            size = size or options.BATCH_BYTES
             while block := file.read(size if self.gzipped else _to_line_end(raw, size)):
                 if self.encoding is None and not block.isascii():
                     block += file.readline(_SAMPLE_BYTES)

@@ -18,7 +18,7 @@ from plainbayes.files.formats.decoding import TextFile
 from plainbayes.files.formats.grid import HEAD_ROWS, GridReader
 from plainbayes.files.formats.quoting import Quoting
 from plainbayes.files.formats.reader import Batches, Notes
-from plainbayes.files.options import ReadOptions, check_cell, is_too_sparse
+from plainbayes.files.options import ReadOptions, batch_bytes, check_cell, is_too_sparse
 
 _HEAD_BYTES = 1 << 17
 _WHOLE_LINES = "\x1f"  # the separator of a file with one column: a character that text does not have
@@ -67,7 +67,7 @@ class Delimited(GridReader):
     def batches(self, positions: list[int], notes: Notes) -> Batches:
         quoting = Quoting(self._separator, self.width)
         line = self._lines_above + 1
-        for data, final, share in self._whole_rows(quoting, skip=self._lines_above):
+        for data, final, share in self._whole_rows(quoting, batch_bytes(self.width), self._lines_above):
             lines = int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))  # faster than bytes.count
             if is_too_sparse(lines * self.width, len(data)):
                 data = self._without_blank_lines(data, notes)
@@ -100,7 +100,7 @@ class Delimited(GridReader):
     def _head(self) -> tuple[bytes, list[list[str]], list[int]]:
         """The start of the file, the cells of its rows, and where each row ends."""
         quoting, head = Quoting(self._separator), b""
-        for data, _, _ in self._whole_rows(quoting, size=_HEAD_BYTES):
+        for data, _, _ in self._whole_rows(quoting, _HEAD_BYTES):
             head += data
             if head.count(b"\n") > (10 if len(head) > 32 * _HEAD_BYTES else HEAD_ROWS):
                 break
@@ -115,9 +115,7 @@ class Delimited(GridReader):
                 break
         return head, rows, ends
 
-    def _whole_rows(
-        self, quoting: Quoting, skip: int = 0, size: int | None = None
-    ) -> Iterator[tuple[bytes, bool, float]]:
+    def _whole_rows(self, quoting: Quoting, size: int, skip: int = 0) -> Iterator[tuple[bytes, bool, float]]:
         """Runs of whole rows after `skip` lines, with whether each is the last and the share read."""
         rest, waiting = b"", []
         for (block, share), following in pairwise(chain(self._file.blocks(size), [(b"", 1.0)])):

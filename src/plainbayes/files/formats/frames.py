@@ -22,7 +22,7 @@ class Frame(Reader):
         chosen = self._frame.select(pl.nth(positions))
         sample = chosen.head(1000).collect()
         row_bytes = max(int(sample.estimated_size()) // max(sample.height, 1), 8 * len(positions))
-        step = max(options.BATCH_BYTES // row_bytes, 1)
+        step = max(options.batch_bytes(len(positions)) // row_bytes, 1)
         done = 0
         for batch in [sample] if sample.height < 1000 else chosen.collect_batches(chunk_size=step):
             done += batch.height

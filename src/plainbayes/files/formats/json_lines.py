@@ -11,7 +11,7 @@ import polars as pl
 from plainbayes.errors import InputError
 from plainbayes.files.formats.decoding import TextFile
 from plainbayes.files.formats.reader import Batches, Notes, Reader
-from plainbayes.files.options import check_cell, check_width, is_too_sparse
+from plainbayes.files.options import batch_bytes, check_cell, check_width, is_too_sparse
 
 _OUTSIDE_JSON = re.compile(rb'("(?:[^"\\\n]++|\\.)*+"?)|NaN|-?Infinity')
 
@@ -38,12 +38,12 @@ class JsonLines(Reader):
 
     def batches(self, positions: list[int], notes: Notes) -> Batches:
         schema = {self.columns[position]: pl.String for position in positions}
-        for data, share in self._whole_lines():
+        for data, share in self._whole_lines(len(schema)):
             yield pl.read_ndjson(data, schema=schema).get_columns(), share
 
-    def _whole_lines(self) -> Iterator[tuple[bytes, float]]:
+    def _whole_lines(self, n_columns: int = 0) -> Iterator[tuple[bytes, float]]:
         rest = b""
-        for block, share in chain(self._file.blocks(), [(b"\n", 1.0)]):
+        for block, share in chain(self._file.blocks(batch_bytes(n_columns)), [(b"\n", 1.0)]):
             data, _, rest = (rest + block).rpartition(b"\n")
             check_cell(self.name, len(rest))
             if b"NaN" in data or b"Infinity" in data:  # no JSON, but Python writes them
