@@ -113,7 +113,11 @@ def functions(folder):
             "GridSearchCV",
             lambda: grid_search(X, y),
         ),
-        "compare, our models": (lambda: pb.compare(X, y, models=["auto", "textbook"]), "", None),
+        "compare, our models": (
+            lambda: pb.compare(X, y, models=["auto", "textbook"]),
+            "cross_validate of both peers",
+            lambda: [cross_validate(peer, X, y) for peer in (trees, plain)],
+        ),
         "profile": (lambda: pb.profile(frame), "describe and corr", lambda: describe(frame)),
         "write_report and its plots": (lambda: pb.write_report(folder / "r.html", scores, model, X, y), "", None),
     }
@@ -136,6 +140,10 @@ def commands(folder):
         "from sklearn.model_selection import GridSearchCV; from sklearn.naive_bayes import BernoulliNB\n"
         f"model.steps[-1] = 'nb', BernoulliNB(); GridSearchCV(model, {{'nb__alpha': {ALPHAS}}}).fit(X, y)"
     )
+    compare = (
+        "from sklearn.model_selection import cross_validate; from sklearn.naive_bayes import GaussianNB\n"
+        "cross_validate(model, X, y); model.steps[-1] = 'nb', GaussianNB(); cross_validate(model, X, y)"
+    )
     target = data, "--target", "repaid"
     return {
         "`train`": (ours("train", *target, "-o", saved), *script(VALIDATE, "trees", "a script, boosting")),
@@ -151,7 +159,7 @@ def commands(folder):
         ),
         "`explain --row`": (ours("explain", saved, data, "--row", "7"), "", None),
         "`sweep`": (ours("sweep", *target, "--model", "bernoulli"), *script(search)),
-        "`compare`, our models": (ours("compare", *target, "--models", "auto,textbook"), "", None),
+        "`compare`, our models": (ours("compare", *target, "--models", "auto,textbook"), *script(compare, "trees")),
         "`inspect`": (
             ours("inspect", data),
             *script("X.describe(include='all'), X.isna().sum(), X.corr(numeric_only=True)", model=None),

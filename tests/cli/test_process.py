@@ -36,7 +36,7 @@ def test_predict_and_large_training_import_neither_scikit_learn_nor_pandas(cli, 
         assert not imported(line) & {"sklearn", "pandas", "matplotlib"}
 
 
-@pytest.mark.parametrize("line", ["train", "train --split 60,20,20 --recall 0.9", "sweep"])
+@pytest.mark.parametrize("line", ["train", "train --split 60,20,20 --recall 0.9", "sweep", "compare --models auto"])
 def test_studying_a_small_file_imports_no_scikit_learn(cli, line):
     assert not imported(f"{line} students.csv -t result") & {"sklearn", "pandas", "pyarrow"}
 

@@ -16,13 +16,12 @@ from plainbayes.analysis.scoring.tally import Tally
 from plainbayes.analysis.studies.dataset import Dataset, find_groups
 from plainbayes.analysis.studies.folds import Fold, make_folds
 from plainbayes.analysis.studies.pilots import FIRST_PILOT, expected_seconds, pilot_seconds, too_slow
-from plainbayes.analysis.studies.rivals import make_rivals, plain_frame
 from plainbayes.analysis.studies.trials import Trial, cross_validated, run_folds
 from plainbayes.display import Block, Caution, Grid, Result, decimal, percent
 from plainbayes.errors import InputError, quoted, suggestion
-from plainbayes.estimators.naive_bayes import NaiveBayes
 from plainbayes.libraries import is_sparse
 from plainbayes.model.inputs.parameters import non_negative
+from plainbayes.model.recipe import Recipe
 from plainbayes.model.tables.kinds import choose_kinds
 from plainbayes.model.tables.table import Table
 
@@ -187,15 +186,19 @@ def compare(
     data = Dataset.of(X, y, sample_weight)
     table = Table.of(data.X)
     used = choose_kinds(table, kinds)[0]
-    folds = make_folds(data, cv, seed, find_groups(data, groups, NaiveBayes(kinds=kinds)))
-    sizes = np.array([np.bincount(data.labels.codes[rows], minlength=len(data.labels.classes)) for rows, _ in folds])
-    rivals = make_rivals(list(used.values()), int(sizes.min()), int(sizes.sum(axis=1).min()))
-    plain = data._replace(X=plain_frame(table, used))
+    folds = make_folds(data, cv, seed, find_groups(data, groups, Recipe(kinds=kinds)))
+    if not OURS.keys() >= set(names):
+        from plainbayes.analysis.studies.rivals import make_rivals, plain_frame  # and so scikit-learn
+
+        codes, n_classes = data.labels.codes, len(data.labels.classes)
+        sizes = np.array([np.bincount(codes[fold.training], minlength=n_classes) for fold in folds])
+        rivals = make_rivals(list(used.values()), int(sizes.min()), int(sizes.sum(axis=1).min()))
+        plain = data._replace(X=plain_frame(table, used))
     giveaways = find_giveaways(table, used, data.labels)
 
     entries, skipped = [], {}
     for done, name in enumerate(names):
-        model, rows = (NaiveBayes(method=name, kinds=kinds), data) if name in OURS else (rivals[name].pipeline, plain)
+        model, rows = (Recipe(name, kinds), data) if name in OURS else (rivals[name].pipeline, plain)
         tally, trials = Tally(data.labels.classes, data.labels.totals), []
         try:
             with warnings.catch_warnings(action="ignore"):  # the rivals' advice is on settings that are not the user's

@@ -3,21 +3,23 @@
 import math
 from contextlib import suppress
 from time import perf_counter
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from plainbayes.analysis.scoring.tally import Tally
 from plainbayes.analysis.studies.dataset import Dataset
 from plainbayes.analysis.studies.folds import Fold
-from plainbayes.analysis.studies.rivals import Rival
 from plainbayes.analysis.studies.trials import run_folds
 from plainbayes.arrays import grouped_order
+
+if TYPE_CHECKING:
+    from plainbayes.analysis.studies.rivals import Rival
 
 FIRST_PILOT = 250  # rows
 
 
-def expected_seconds(rival: Rival, data: Dataset, folds: list[Fold], limit: float) -> float:
+def expected_seconds(rival: "Rival", data: Dataset, folds: list[Fold], limit: float) -> float:
     """For all the folds, from pilots on ever more rows, until one shows the time to be within or past the limit."""
     n_rows, size, before, expected = len(folds[0].training), FIRST_PILOT, 0.0, 0.0
     while 2 * size <= n_rows:
