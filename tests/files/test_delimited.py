@@ -198,6 +198,15 @@ def test_limits(read, small_batches, monkeypatch):
     assert read('a,b\n1,"open\n' + "2,x\n3,\n4\n" * 5000).table.height == 15_001
 
 
+@pytest.mark.parametrize("row", ["1,%s\n", '1,"%s"\n', '{"a": 1, "b": "%s"}\n'])
+def test_a_row_just_past_the_limit_is_refused(read, small_batches, monkeypatch, row):
+    monkeypatch.setattr(options, "LARGEST_CELL", 10_000)
+    start = "a,b\n" * (row[0] != "{") + row % "x" * 200
+    assert read(start + row % ("x" * 9_900)).table.height == 201
+    with pytest.raises(InputError, match="row or cell of more than"):
+        read(start + row % ("x" * 10_001))
+
+
 def test_short_rows_do_not_swell_a_wide_table(read):
     wide = ",".join(f"c{place}" for place in range(500)) + "\n" + ("1," * 499 + "1\n") * 100
     assert read(wide + "\n" * 100_000).notes == "Empty rows skipped: 100,000"

@@ -130,8 +130,10 @@ class Delimited(GridReader):
                 data = re.sub(rb'("[^"\n]*+")|(?<![^ \n]) ++| ++(?=\r?\n)', rb"\1", data)
             while skip and b"\n" in data:
                 data, skip = data[data.index(b"\n") + 1 :], skip - 1
-            rows, rest = quoting.split(data, final)
+            is_continued, (rows, rest) = bool(rest), quoting.split(data, final)
             check_cell(self.name, len(rest))
+            if rows and is_continued:  # the first row began in an earlier block
+                check_cell(self.name, next(quoting.rows(rows), ((), 0))[1])
             if rows:
                 yield rows, final, share
 

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from io import BytesIO
 from itertools import chain
 
 import polars as pl
@@ -45,7 +46,7 @@ class JsonLines(Reader):
         rest = b""
         for block, share in chain(self._file.blocks(batch_bytes(n_columns)), [(b"\n", 1.0)]):
             data, _, rest = (rest + block).rpartition(b"\n")
-            check_cell(self.name, len(rest))
+            check_cell(self.name, max(len(rest), len(BytesIO(data).readline())))
             if b"NaN" in data or b"Infinity" in data:  # no JSON, but Python writes them
                 data = _OUTSIDE_JSON.sub(lambda found: found[1] or b'"%b"' % found[0], data)
             if data and not data.isspace():
