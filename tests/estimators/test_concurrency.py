@@ -80,3 +80,12 @@ def test_an_install_with_no_writable_cache_folder():
     environment = os.environ | {"NUMBA_CACHE_LOCATOR_CLASSES": "IPythonCacheLocator"}
     run = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True, text=True)
     assert run.stdout == "[5] None\n", run.stderr
+
+
+def test_the_drop_ins_do_not_import_polars():
+    script = (
+        "import sys, plainbayes as pb\n"
+        "counts = pb.CountVectorizer().fit_transform(['free prize', 'lunch today'])\n"
+        "print(*pb.MultinomialNB().fit(counts, [0, 1]).predict(counts), 'polars' in sys.modules)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == ["0", "1", "False"]

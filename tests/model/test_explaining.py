@@ -302,5 +302,6 @@ def test_wide_sparse_rows_are_never_made_dense(model):
 
 
 def test_explaining_imports_no_scikit_learn():
-    code = "import sys, plainbayes.model.explaining; assert 'sklearn' not in sys.modules"
+    modules = "plainbayes.model.explaining, plainbayes.analysis.profiling.profile"
+    code = f"import sys, {modules}; assert 'sklearn' not in sys.modules"
     subprocess.run([sys.executable, "-c", code], check=True)

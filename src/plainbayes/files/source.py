@@ -39,7 +39,7 @@ def read_table(
         A CSV, TSV, Excel, Parquet or JSON Lines file, a list of them, a folder of text files, or "-" for
         standard input.
     types
-        ColumnReader types that are not left to the reader: "number", "date", "text", "category" or "label".
+        Column types that are not left to the reader: "number", "date", "text", "category" or "label".
     sep, encoding, header, decimal
         The separator, the encoding, whether there is a header, and the decimal mark ("." or ",").
     missing
@@ -88,7 +88,7 @@ class Source:
             known = {name for names in known_columns for name in names}
             self._readers = [reader for path in self.paths for reader in open_readers(path, self._options, known)]
         if documents and self._options.sep is None and self._options.header is None:
-            self._readers = [p.as_documents(*documents) if isinstance(p, Delimited) else p for p in self._readers]
+            self._readers = [r.as_documents(*documents) if isinstance(r, Delimited) else r for r in self._readers]
         if not self._readers or not self._readers[0].columns:
             raise InputError("There is nothing to read: give a file, or a frame that has columns.")
         first = next((reader for reader in self._readers if reader.headed), self._readers[0])

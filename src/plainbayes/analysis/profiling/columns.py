@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from plainbayes.model.tables.cells import strings
 from plainbayes.model.tables.column import Column
+from plainbayes.model.tables.strings import strings
 from plainbayes.records import Array
 
 

@@ -20,9 +20,10 @@ from plainbayes.analysis.profiling.result import FIGURES, STRONG, Profile
 from plainbayes.errors import InputError, note
 from plainbayes.files.source import read_table
 from plainbayes.kernels.threads import run_tasks
-from plainbayes.model.tables.cells import as_category, strings
+from plainbayes.model.tables.cells import as_category
 from plainbayes.model.tables.column import Column
 from plainbayes.model.tables.kinds import CATEGORY, DATE, IDENTIFIER, IGNORE, NUMBER, by_column, choose_kinds
+from plainbayes.model.tables.strings import strings
 from plainbayes.model.tables.table import Table
 
 _FIRST_ROWS, _FEWEST_PAIRED = 5, 10

@@ -21,8 +21,8 @@ from plainbayes.model.explaining.wording import Wording, labels_of
 from plainbayes.model.explaining.words import search_words
 from plainbayes.model.matrix_model import WholeMatrix
 from plainbayes.model.parts import Part
-from plainbayes.model.tables.cells import strings
 from plainbayes.model.tables.kinds import CATEGORY, DATE, NUMBER, TEXT
+from plainbayes.model.tables.strings import strings
 from plainbayes.model.words.part import WordPart
 from plainbayes.records import Array, Floats
 

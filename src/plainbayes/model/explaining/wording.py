@@ -13,8 +13,8 @@ from plainbayes.model.core import Model
 from plainbayes.model.explaining.items import ABSENT, Items
 from plainbayes.model.matrix_model import MatrixSchema
 from plainbayes.model.parts import Part
-from plainbayes.model.tables.cells import strings
 from plainbayes.model.tables.column import Column
+from plainbayes.model.tables.strings import strings
 from plainbayes.model.tables.table import Table
 from plainbayes.model.words.part import WordPart
 from plainbayes.records import Array

@@ -1,13 +1,11 @@
 """What one cell means as a number, a date or a category, whatever type it arrived in."""
 
 import math
-from collections.abc import Sequence
 from datetime import UTC, date, datetime, time, timedelta
 from typing import Any
 from unicodedata import normalize
 
 import numpy as np
-import polars as pl
 
 from plainbayes.libraries import is_from, is_missing
 
@@ -86,10 +84,3 @@ def loosely(name: str) -> str:
 def retyped(spelling: str) -> str | None:
     """A loose spelling as another type holds it: true as 1, 1 as true, and the code 007 as 7."""
     return _TRUTHS.get(spelling) or ((spelling.lstrip("0") or "0") if spelling.isdecimal() else None)
-
-
-def strings(texts: Sequence[str | None]) -> pl.Series:
-    try:
-        return pl.Series(texts, dtype=pl.String)
-    except UnicodeEncodeError:  # half of a surrogate pair
-        return strings([text and text.encode(errors="backslashreplace").decode() for text in texts])

@@ -20,7 +20,7 @@ _FEWEST_IDS = 30  # among fewer rows, real categories may all differ too
 _FEWEST_ROW_NUMBERS, _FEWEST_SINGLE_STEPS = 50, 15
 _ID_NAME = re.compile(r"(?:^|[^a-z])(?:id|uuid|guid|unnamed: 0)$|^id[^a-z]|^$|[编序学工账帐单]号")
 _MAYBE_ID_NAME = re.compile(r"id$|(?:^|[^a-z])(?:key|index|no|nr|number|row)$")  # also "paid" and "price index"
-_NO_NAME = re.compile(r"column_\d+")  # as a file without a header, or with a blank in it, is read
+NO_NAME = re.compile(r"column_\d+")  # what a column gets if its file has no header, or a blank in it
 _ISO_DATE = re.compile(r"\s*\d{4}[-/]\d\d[-/]\d\d")
 _LEADING_ZERO = re.compile(r"\s*0\d")
 # Two characters of a script without spaces carry about one word.
@@ -72,7 +72,7 @@ def kind_of(sample: Column, table: Table) -> str:
     if storage in ("integer", "float") and _is_numbering(sample, table.shape[0]):
         return IDENTIFIER
     # A sample's steps are too wide to tell by, but it spares most columns the look at all their rows.
-    may_count = storage in ("integer", "float") and _NO_NAME.fullmatch(sample.name) and _rises(sample.numbers())
+    may_count = storage in ("integer", "float") and NO_NAME.fullmatch(sample.name) and _rises(sample.numbers())
     if may_count and numbers_the_rows(table.column(sample.name).numbers()):
         return IDENTIFIER
     return {"boolean": CATEGORY, "category": CATEGORY, "date": DATE}.get(storage, NUMBER)
