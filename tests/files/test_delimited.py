@@ -33,7 +33,7 @@ FORMS = {
     "UTF-16": (CLEAN.replace(",", "\t").encode("utf-16"), None),
     "UTF-16 big-endian": (("\ufeff" + CLEAN).encode("utf-16-be"), None),
     "Windows-1252": (CLEAN.encode("cp1252"), None),
-    "gzip": (gzip.compress(CLEAN.encode("utf-16")), None),
+    "gzip": (gzip.compress(CLEAN.encode("utf-16"), mtime=0), None),
     "spaces": (CLEAN.replace(",", " , "), "spaces"),
     "title": ("Cities, 2024\n\n" + CLEAN, "Cities"),
     "padded title": ("Cities,,\n,,\n" + CLEAN, "Cities"),
@@ -179,10 +179,11 @@ def test_text_that_starts_like_a_compressed_stream(read):
     [
         ("", "empty"),
         (" \n,,\n", "empty"),
-        (gzip.compress(CLEAN.encode())[:-9], "cannot be read"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-9], "cannot be read"),
         (bytes(500), "--encoding"),
         (CLEAN.encode("utf-16-le"), "--encoding"),
     ],
+    ids=["no bytes", "only blanks", "cut gzip", "zero bytes", "UTF-16 without its mark"],
 )
 def test_unreadable_file_names_the_cause(read, content, cause):
     with pytest.raises(InputError, match=cause):
