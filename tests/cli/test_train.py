@@ -195,13 +195,15 @@ def test_a_relabelling_that_matches_no_label_is_pointed_out(cli):
     assert "--relabel" not in cli(f"{TRAIN} -t result --relabel fail F").err
 
 
-@pytest.mark.parametrize("header", ["", ",noise,label\n"])
+@pytest.mark.parametrize(
+    ("header", "name"), [("", "column_0"), (",noise,label\n", "column_0"), ("Serial,noise,label\n", "Serial")]
+)
 @pytest.mark.parametrize("n_sampled", [200_000, 400])
-def test_an_unnamed_row_counter_in_a_sorted_file_is_no_evidence_for_any_model(cli, monkeypatch, header, n_sampled):
+def test_a_row_counter_in_a_sorted_file_is_no_evidence_for_any_model(cli, monkeypatch, header, name, n_sampled):
     monkeypatch.setattr("plainbayes.model.sampling.SAMPLE_ROWS", n_sampled)
     noise = np.random.default_rng(0).normal(size=2000)
     Path("sorted.csv").write_text(header + "".join(f"{row + 1},{x:.3f},{row // 1000}\n" for row, x in enumerate(noise)))
     summary = cli.json("train sorted.csv -t 2 --model textbook")
-    assert summary["left_out"] == {"column_0": "an identifier"} and summary["accuracy"] < 0.65
+    assert summary["left_out"] == {name: "an identifier"} and summary["accuracy"] < 0.65
     assert cli.json("compare sorted.csv -t 2 --models tree")["models"]["tree"]["accuracy"] < 0.65
     assert not cli.json("train sorted.csv -t 2 --model textbook --kind 0=number")["left_out"]

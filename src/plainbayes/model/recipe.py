@@ -3,7 +3,7 @@
 1. `plan` chooses the layout from a sample. 2. `Model.learn` counts every row. 3. `calibrate` fits the weights.
 """
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -95,13 +95,13 @@ class Recipe:
         return model, sample
 
     def _layout(self, sample: Table, labels: Labels) -> tuple[TableSchema, tuple[Part, ...]]:
-        schema, alpha = self._schema(sample), non_negative(self.alpha, "alpha")
         edges, reading = by_column(sample, self.bins, "bins"), self._word_reading()
+        schema, alpha = self._schema(sample, edges), non_negative(self.alpha, "alpha")
         if self.method != "auto":
             if edges:
                 raise InputError(f"Only the auto method has bins, and this is the {self.method} method.")
             return schema, textbook_parts(schema, alpha, reading)
-        features, useless = choose_features(sample, labels, schema.kinds, edges, by_column(sample, self.kinds, "kinds"))
+        features, useless = choose_features(sample, labels, schema.kinds, edges)
         kinds = {name: kind for name, kind in schema.kinds.items() if name not in useless}
         schema = replace(schema, kinds=kinds, left_out=schema.left_out | useless)
         if not kinds:
@@ -109,8 +109,8 @@ class Recipe:
         texts = tuple(WeightedWords.empty(name, *reading) for name in sorted(schema.columns(TEXT)))
         return schema, (TablePart.empty(features), *texts) if features else texts
 
-    def _schema(self, sample: Table) -> TableSchema:
-        kinds, left_out = choose_kinds(sample, self.kinds)
+    def _schema(self, sample: Table, binned: Collection[str]) -> TableSchema:
+        kinds, left_out = choose_kinds(sample, self.kinds, binned)
         for name, kind in list(kinds.items()):
             if self.method == "categorical" and kind != TEXT:
                 kinds[name] = CATEGORY

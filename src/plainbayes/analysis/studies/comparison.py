@@ -15,6 +15,7 @@ from plainbayes.analysis.scoring.scores import Scores, is_clear_lead
 from plainbayes.analysis.scoring.tally import Tally
 from plainbayes.analysis.studies.dataset import Dataset, find_groups
 from plainbayes.analysis.studies.folds import Fold, make_folds
+from plainbayes.analysis.studies.models import without_identifiers
 from plainbayes.analysis.studies.pilots import FIRST_PILOT, expected_seconds, pilot_seconds, too_slow
 from plainbayes.analysis.studies.trials import Trial, cross_validated, run_folds
 from plainbayes.display import Block, Caution, Grid, Result, decimal, percent
@@ -185,8 +186,8 @@ def compare(
         raise InputError("compare takes no sparse matrix. Give it the text or table itself, to prepare for each model.")
     data = Dataset.of(X, y, sample_weight)
     table = Table.of(data.X)
-    used = choose_kinds(table, kinds)[0]
-    folds = make_folds(data, cv, seed, find_groups(data, groups, Recipe(kinds=kinds)))
+    used, recipe = choose_kinds(table, kinds)[0], without_identifiers(Recipe(kinds=kinds), table)
+    folds = make_folds(data, cv, seed, find_groups(data, groups, recipe))
     if not OURS.keys() >= set(names):
         from plainbayes.analysis.studies.rivals import make_rivals, plain_frame  # and so scikit-learn
 
@@ -198,7 +199,7 @@ def compare(
 
     entries, skipped = [], {}
     for done, name in enumerate(names):
-        model, rows = (Recipe(name, kinds), data) if name in OURS else (rivals[name].pipeline, plain)
+        model, rows = (Recipe(name, recipe.kinds), data) if name in OURS else (rivals[name].pipeline, plain)
         tally, trials = Tally(data.labels.classes, data.labels.totals), []
         try:
             with warnings.catch_warnings(action="ignore"):  # the rivals' advice is on settings that are not the user's

@@ -3,6 +3,8 @@
 A recipe fits a bare `Model`. The commands use one, since importing scikit-learn takes longer than all else they do.
 """
 
+from copy import copy
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -15,6 +17,8 @@ from plainbayes.model.core import Model
 from plainbayes.model.inputs.distinct import distinct
 from plainbayes.model.inputs.labels import places_in
 from plainbayes.model.recipe import Recipe
+from plainbayes.model.tables.kinds import IDENTIFIER, IGNORE, by_column, choose_kinds
+from plainbayes.model.tables.table import Table
 
 
 def is_ours(model: Any) -> bool:
@@ -23,6 +27,19 @@ def is_ours(model: Any) -> bool:
 
 def _is_pipeline(model: Any) -> bool:
     return is_from("sklearn.pipeline", "Pipeline", model)
+
+
+def without_identifiers(model: Any, X: Any) -> Any:
+    """For fitting to parts of X. A part may be too small to show row numbers, which tell the class in a sorted file."""
+    if not is_ours(model) or not hasattr(model, "kinds"):
+        return model
+    table = Table.of(X)
+    used, left_out = choose_kinds(table, model.kinds, by_column(table, model.bins, "bins"))
+    ignored = {name: IGNORE for name, why in left_out.items() if why == IDENTIFIER}
+    if not used or not ignored:
+        return model
+    kinds = {**(model.kinds or {}), **ignored}
+    return replace(model, kinds=kinds) if isinstance(model, Recipe) else copy(model).set_params(kinds=kinds)
 
 
 def fit_copy(model: Any, data: Dataset) -> Any:
@@ -34,15 +51,15 @@ def fit_copy(model: Any, data: Dataset) -> Any:
     from sklearn.base import clone
     from sklearn.utils.validation import has_fit_parameter
 
-    copy = clone(model)
-    if is_ours(copy) and classes is not None:
-        return copy.partial_fit(data.X, data.y, classes, data.weights)
+    fresh = clone(model)
+    if is_ours(fresh) and classes is not None:
+        return fresh.partial_fit(data.X, data.y, classes, data.weights)
     if data.weights is None:
-        return copy.fit(data.X, data.y)
-    route, last = final_step(copy)
+        return fresh.fit(data.X, data.y)
+    route, last = final_step(fresh)
     if not has_fit_parameter(last, "sample_weight"):
         raise InputError(f"{type(last).__name__} takes no weights.")
-    return copy.fit(data.X, data.y, **{f"{route}sample_weight": data.weights})
+    return fresh.fit(data.X, data.y, **{f"{route}sample_weight": data.weights})
 
 
 def ask(fitted: Any, X: Any) -> Answers:

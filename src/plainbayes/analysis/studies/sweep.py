@@ -10,7 +10,7 @@ import numpy as np
 
 from plainbayes.analysis.studies.dataset import Dataset, find_groups
 from plainbayes.analysis.studies.folds import Fold, make_folds
-from plainbayes.analysis.studies.models import core_of, final_step, fit_copy, is_ours, transformed
+from plainbayes.analysis.studies.models import core_of, final_step, fit_copy, is_ours, transformed, without_identifiers
 from plainbayes.analysis.studies.resmoothing import is_smoothed, predictions
 from plainbayes.analysis.studies.trials import cross_validated, in_parts
 from plainbayes.display import Block, Caution, Grid, Result, percent
@@ -112,6 +112,7 @@ def sweep_alpha(
     if not is_ours(last) or not hasattr(last, "alpha") or getattr(last, "method", None) == "auto":
         raise InputError(_NO_ALPHA)
     data = Dataset.of(X, y, sample_weight)
+    model = without_identifiers(model, data.X)
     folds = make_folds(data, cv, seed, find_groups(data, groups, model))
     scores = np.empty((2, len(folds), len(alphas)))
     for number, (trained, features) in enumerate(_fold_models(model, data, folds)):

@@ -1,7 +1,6 @@
 """A model of all the rows, with a score from rows that it did not see."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from plainbayes.analysis.scoring.evaluation import Evaluation, score_batches
@@ -9,7 +8,6 @@ from plainbayes.analysis.scoring.threshold import Goal, with_threshold
 from plainbayes.analysis.studies.validation import evaluate
 from plainbayes.model.core import Model
 from plainbayes.model.recipe import Recipe
-from plainbayes.model.tables.kinds import IDENTIFIER, IGNORE
 from plainbayes.scale.examples import Examples
 from plainbayes.scale.fitting import fit
 from plainbayes.scale.holdout import fit_holding_out
@@ -31,10 +29,7 @@ def fit_and_score(recipe: Recipe, examples: Examples, sample: Sample, holdout: H
         model = fit(recipe, examples, sample)
         folds, split, seed, goal = holdout
         rows = sample.rows if sample.is_whole else sample.uniform
-        # A fold may be too small to recognise row numbers, which tell the class in a sorted file.
-        unused = {name: IGNORE for name, why in getattr(model.schema, "left_out", {}).items() if why == IDENTIFIER}
-        alike = replace(recipe, kinds={**(recipe.kinds or {}), **unused})
-        evaluation = evaluate(alike, *rows, cv=folds, split=split, seed=seed, **goal._asdict())
+        evaluation = evaluate(recipe, *rows, cv=folds, split=split, seed=seed, **goal._asdict())
         evaluation.how += "" if sample.is_whole else f" (a random sample of {len(rows.y):,} rows was split)"
     else:
         model, tested, held = fit_holding_out(recipe, examples, sample)

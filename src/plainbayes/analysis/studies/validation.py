@@ -11,7 +11,7 @@ from plainbayes.analysis.scoring.tally import Tally
 from plainbayes.analysis.scoring.threshold import Goal
 from plainbayes.analysis.studies.dataset import Dataset, find_groups
 from plainbayes.analysis.studies.folds import make_folds, make_split
-from plainbayes.analysis.studies.models import core_of, fit_copy, is_ours
+from plainbayes.analysis.studies.models import core_of, fit_copy, is_ours, without_identifiers
 from plainbayes.analysis.studies.trials import add_answers, cross_validated, in_parts, note_unreadable_cells, run_folds
 from plainbayes.errors import InputError, note
 from plainbayes.model.inputs.labels import places_in
@@ -89,7 +89,7 @@ def evaluate(
     if core and core.classes.tolist() != data.labels.classes.tolist():
         rule = None
     goal.check(data.labels.classes)
-    earlier = {}
+    model, earlier = without_identifiers(model, data.X), {}
     if test is not None:
         if not isinstance(test, tuple | list) or len(test) not in (2, 3):
             raise InputError("test must be the pair (X_test, y_test), or those and the rows' weights.")

@@ -7,14 +7,14 @@ from statistics import median_high
 
 from plainbayes.files.cells.categories import name_key
 from plainbayes.files.cells.reader import GAPS
-from plainbayes.model.tables.kinds import NO_NAME
 
+_NO_NAME = re.compile(r"column_\d+")
 NUMBER = re.compile(r"[$€£¥]?[-+]?[.,]?\d[\d.,:/\s-]*(?:[eE][-+]?\d+|T[\d:.+Z-]+)?[%€]?")  # or a date
 
 
 def are_unnamed(columns: Collection[str]) -> bool:
     """Whether these are the names that a file without a header gets."""
-    return all(map(NO_NAME.fullmatch, columns))
+    return all(map(_NO_NAME.fullmatch, columns))
 
 
 def n_filled(row: list[str]) -> int:

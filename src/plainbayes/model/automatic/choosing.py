@@ -11,7 +11,7 @@ from plainbayes.kernels.threads import run_tasks, split_rows
 from plainbayes.model.automatic.bins import MOST_BINS, Bins, find_edges
 from plainbayes.model.automatic.features import CYCLES, MOST_COMMON, Features
 from plainbayes.model.tables.cells import as_days, as_number
-from plainbayes.model.tables.kinds import CATEGORY, DATE, IDENTIFIER, NUMBER, numbers_the_rows
+from plainbayes.model.tables.kinds import CATEGORY, DATE, NUMBER
 from plainbayes.model.tables.levels import Levels
 from plainbayes.model.tables.table import Table
 from plainbayes.records import Array, Floats
@@ -23,12 +23,12 @@ class _Number:
     """A numeric feature of the sample."""
 
     def __init__(self, values: Floats, weights: Floats, most_bins: int, edges: Floats | None = None) -> None:
-        self.values = np.array(values, np.float64)
-        self.edges = find_edges(self.values, weights, most_bins) if edges is None else edges
+        values = np.array(values, np.float64)
+        self.edges = find_edges(values, weights, most_bins) if edges is None else edges
         self.codes = np.empty(len(values), np.int32)
-        Bins.of([self.edges]).encode(self.values[:, None], self.codes[None])
+        Bins.of([self.edges]).encode(values[:, None], self.codes[None])
         self.masses = np.bincount(self.codes, weights if len(weights) else None, len(self.edges) + 2)
-        finite = self.values[np.isfinite(self.values)]
+        finite = values[np.isfinite(values)]
         self.range = (finite.min(), finite.max()) if len(finite) else (0.0, 0.0)
         self.is_whole = bool((finite == np.rint(finite)).all())
 
@@ -45,9 +45,9 @@ class _Category:
 
 
 def choose_features(
-    sample: Table, labels: Labels, kinds: Mapping[str, str], edges: Mapping[str, Any], asked: Mapping[str, str]
+    sample: Table, labels: Labels, kinds: Mapping[str, str], edges: Mapping[str, Any]
 ) -> tuple[Features | None, dict[str, str]]:
-    """Also the reason for each column that is left out. `edges` and the `asked` kinds are the user's own."""
+    """Also the reason for each column that is left out. `edges` are the user's own."""
     fixed = {name: _read_edges(name, given, kinds.get(name)) for name, given in edges.items()}
     names = [name for name, kind in kinds.items() if kind in (NUMBER, DATE, CATEGORY)]
     most_bins = min(max(_MOST_BIN_COUNTS // (len(names) * len(labels.classes) + 1), 16), MOST_BINS)
@@ -73,13 +73,6 @@ def choose_features(
             left_out[name] = f"a copy of {quoted(original)}"
         elif isinstance(found, _Category):
             categories[name] = found
-        elif (
-            kinds[name] == NUMBER
-            and name not in {**asked, **fixed}
-            and len(kinds) > 1
-            and numbers_the_rows(found.values)
-        ):
-            left_out[name] = IDENTIFIER
         else:
             numbers[name] = found
     if not numbers and not categories:

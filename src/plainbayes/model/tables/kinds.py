@@ -1,7 +1,7 @@
 """Telling what each column is: a number, a category, a date, free text, or an identifier."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import numpy as np
@@ -20,17 +20,18 @@ _FEWEST_IDS = 30  # among fewer rows, real categories may all differ too
 _FEWEST_ROW_NUMBERS, _FEWEST_SINGLE_STEPS = 50, 15
 _ID_NAME = re.compile(r"(?:^|[^a-z])(?:id|uuid|guid|unnamed: 0)$|^id[^a-z]|^$|[编序学工账帐单]号")
 _MAYBE_ID_NAME = re.compile(r"id$|(?:^|[^a-z])(?:key|index|no|nr|number|row)$")  # also "paid" and "price index"
-NO_NAME = re.compile(r"column_\d+")  # what a column gets if its file has no header, or a blank in it
 _ISO_DATE = re.compile(r"\s*\d{4}[-/]\d\d[-/]\d\d")
 _LEADING_ZERO = re.compile(r"\s*0\d")
 # Two characters of a script without spaces carry about one word.
 _WORD = re.compile(r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]{1,2}|[^\W\d_]\S*")
 
 
-def choose_kinds(table: Table, chosen: Mapping[Any, str] | None = None) -> tuple[dict[str, str], dict[str, str]]:
+def choose_kinds(
+    table: Table, chosen: Mapping[Any, str] | None = None, binned: Collection[str] = ()
+) -> tuple[dict[str, str], dict[str, str]]:
     """The kind of each column that is used, and the reason for each that is left out.
 
-    `chosen` holds the user's own kinds, by name or by place.
+    `chosen` holds the user's own kinds, by name or by place. A column that the user has `binned` is no row counter.
     """
     fixed = by_column(table, chosen, "kinds")
     for name, kind in fixed.items():
@@ -40,14 +41,16 @@ def choose_kinds(table: Table, chosen: Mapping[Any, str] | None = None) -> tuple
     sample = table
     if n_rows > _SAMPLE:  # at random, because a stride could fall in step with the rows
         sample = table.take(np.sort(np.random.default_rng(0).choice(n_rows, _SAMPLE, replace=False)))
-    kinds, left_out = {}, {}
-    for name in table.names:
-        kind = fixed.get(name) or kind_of(sample.column(name), table)
-        if kind in (IGNORE, IDENTIFIER):
-            left_out[name] = "as asked" if kind == IGNORE else kind
-        else:
-            kinds[name] = kind
-    return kinds, left_out
+    found = {name: fixed.get(name) or kind_of(sample.column(name), table) for name in table.names}
+    reasons = {IGNORE: "as asked", IDENTIFIER: IDENTIFIER}
+    guessed = [name for name, kind in found.items() if kind == NUMBER and name not in fixed and name not in binned]
+    counters = [name for name in guessed if _counts_rows(sample.column(name), table)]
+    if len(counters) < sum(
+        kind not in reasons for kind in found.values()
+    ):  # else they are what the user is asking about
+        found |= dict.fromkeys(counters, IDENTIFIER)
+    kinds = {name: kind for name, kind in found.items() if kind not in reasons}
+    return kinds, {name: reasons[kind] for name, kind in found.items() if kind in reasons}
 
 
 def by_column(table: Table, chosen: Any, parameter: str) -> dict[str, Any]:
@@ -71,16 +74,20 @@ def kind_of(sample: Column, table: Table) -> str:
         return _kind_of_cells(sample, table)
     if storage in ("integer", "float") and _is_numbering(sample, table.shape[0]):
         return IDENTIFIER
-    # A sample's steps are too wide to tell by, but it spares most columns the look at all their rows.
-    may_count = storage in ("integer", "float") and NO_NAME.fullmatch(sample.name) and _rises(sample.numbers())
-    if may_count and numbers_the_rows(table.column(sample.name).numbers()):
-        return IDENTIFIER
     return {"boolean": CATEGORY, "category": CATEGORY, "date": DATE}.get(storage, NUMBER)
 
 
-def numbers_the_rows(values: Array) -> bool:
-    """Also in a thin sample of the rows: a sorted measurement with many steps of 1 would have ties too."""
-    if len(values) < _FEWEST_ROW_NUMBERS or not _rises(values) or (values != np.rint(values)).any():
+def _counts_rows(sample: Column, table: Table) -> bool:
+    """Also if the table is a thin sample itself: a sorted measurement with many steps of 1 would have ties too."""
+    if table.shape[0] < _FEWEST_ROW_NUMBERS:
+        return False
+    if sample.storage == "object" and None in map(as_number, sample.distinct.values.tolist()):
+        return False  # reading it here would note the unreadable cells twice
+    # The sample's steps are too wide to tell by, but it spares most columns the look at all their rows.
+    if not _rises(sample.numbers()):
+        return False
+    values = table.column(sample.name).numbers()
+    if not _rises(values) or (values != np.rint(values)).any():
         return False
     steps = np.diff(values)
     return bool(steps.mean() <= 2 or np.count_nonzero(steps == 1) >= _FEWEST_SINGLE_STEPS)
