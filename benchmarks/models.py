@@ -64,6 +64,8 @@ class Case:
         else:
             X = rng.integers(0, 9 if self.model == "Categorical" else 3, shape, np.int8)
             X += (rng.integers(0, 4, (self.classes, shape[1]), np.int8)[y]) * (rng.integers(0, 4, shape, np.int8) == 0)
+        if self.extra == "99% zeros":
+            X *= rng.integers(0, 75, shape, np.int8) == 0
         X = X.astype(self.dtype)
         if self.extra == "10% gaps":
             X[rng.random(shape, np.float32) < 0.1] = np.nan
@@ -128,6 +130,7 @@ def sweep_cases():
             yield replace(usual, dtype="float64", extra="10% gaps")
     for model in "Bernoulli", "Multinomial", "Complement":
         usual = Case(model, 50_000, 30_000, 20, form="CSR")
+        yield Case(model, 3_000, 5_000, 100, "int64", extra="99% zeros")  # word counts after `toarray`
         yield from [replace(usual, form="CSC"), replace(usual, dtype="int64", classes=2)]
         yield from [
             replace(usual, rows=1_000, columns=5_000, entries=15, classes=2),

@@ -26,6 +26,10 @@ class Terms(ABC):
     orders: "Terms | None" = None
     threads_itself = False  # on dense rows, so that the caller should not
 
+    def quickest_form(self, X: Matrix) -> Matrix:
+        """The same cells, in the form that `add` scores soonest."""
+        return X
+
     @abstractmethod
     def add(self, X: Matrix, start: int, stop: int, scores: Floats) -> None:
         """Add the terms of these rows to `scores`, which is padded to whole tiles and vectors."""

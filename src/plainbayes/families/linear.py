@@ -10,13 +10,15 @@ import numpy as np
 from plainbayes.arrays import grouped_order
 from plainbayes.families.base import CellTerms, counting_blocks, stage_for
 from plainbayes.families.labels import Labels
-from plainbayes.families.matrices import Csr, Domain, Matrix, SparseColumns, SparseRows
+from plainbayes.families.matrices import Csr, Domain, Matrix, SparseColumns, SparseRows, WithoutZeros, filled_share
 from plainbayes.kernels import linear
 from plainbayes.kernels.faults import GAP, OUT_OF_RANGE
 from plainbayes.kernels.threads import run_tasks, split_rows
 from plainbayes.records import Array, Floats
 
 _SPAN = 120  # columns scored at a time, which with their part of the table fit the fastest cache
+_FEWEST_PRODUCTS = 1 << 24  # fewer are done before a look for zeros would pay
+_SEARCH, _ENTRY = 12, 400  # the cost, in products, of testing a cell for zero and of setting aside one that is not
 
 
 class Reading:
@@ -97,6 +99,12 @@ class LinearTerms(CellTerms):
     @cached_property
     def gap_terms(self) -> "LinearTerms | None":
         return self._gap_table and LinearTerms(self.base, self._gap_table(), GAPS)
+
+    def quickest_form(self, X: Matrix) -> Matrix:
+        width = self.table.shape[1]
+        if X.is_sparse or width <= _SEARCH or X.n_cells * width < _FEWEST_PRODUCTS:
+            return X
+        return WithoutZeros(X) if filled_share(X) < min((width - _SEARCH) / _ENTRY, 0.25) else X
 
     def add(self, X: Matrix, start: int, stop: int, scores: Floats) -> None:
         rule, table = self.reading.rule(X), self.table

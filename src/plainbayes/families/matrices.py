@@ -150,6 +150,29 @@ def dense_matrix(array: Array) -> Matrix:
     return Columns(_native(array).T)
 
 
+class WithoutZeros(Matrix):
+    """A dense matrix that is nearly all zeros, such as word counts after `toarray`, handed over as sparse rows."""
+
+    is_sparse = True
+
+    def __init__(self, dense: Matrix) -> None:
+        self.dense, self.shape, self.n_cells = dense, dense.shape, dense.n_cells
+        self.dtype, self.names = dense.dtype, dense.names
+        self.run_length = min(dense.run_length, 4 * _staged_rows(dense.shape[1]))
+
+    def rows(self, start: int, stop: int) -> Csr:
+        rows = np.asarray(self.dense.rows(start, stop))
+        places, firsts = np.flatnonzero(rows != 0), np.arange(len(rows) + 1) * self.shape[1]
+        starts = places.searchsorted(firsts)
+        return Csr(starts, places - firsts[:-1].repeat(np.diff(starts)), rows.take(places))
+
+
+def filled_share(dense: Matrix) -> float:
+    """The share of the cells that are not zero, as a few rows suggest."""
+    rows = [np.asarray(dense.rows(row, row + 1)) for row in range(0, dense.shape[0], dense.shape[0] // 8 + 1)]
+    return np.count_nonzero(np.concatenate(rows)) / (len(rows) * dense.shape[1])
+
+
 class _Compressed(Matrix):
     is_sparse = True
 

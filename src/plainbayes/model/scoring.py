@@ -74,6 +74,7 @@ class Scorer:
 
         if n_rows <= TILE:
             return score(0, n_rows)
+        inputs = [terms.quickest_form(X) for terms, X in zip(self.terms, inputs, strict=True)]
         step = min([max(_SCORES_AT_A_TIME // self.width, 64), *(X.run_length for X in inputs)])
         least = min(max(X.least_run for X in inputs), _MOST_SCORES // self.width, -(-n_rows // 2)) if inputs else 0
         threaded = any(terms.threads_itself and not X.is_sparse for terms, X in zip(self.terms, inputs, strict=True))
