@@ -316,3 +316,19 @@ def test_a_spread_below_zero_shows_a_row_that_was_never_learned():
     model = pb.GaussianNB().fit([[1.0], [2.0], [3.0], [7.0], [8.0]], [0, 0, 0, 1, 1])
     with pytest.raises(pb.InputError, match="never learned"):
         model.forget([[50.0]], [0])
+
+
+@pytest.mark.parametrize(("offset", "scale", "far"), [(1e-8, 1e-9, 999999), (1e-11, 1e-12, -999), (1.7e9, 1, 1e14)])
+def test_an_outlier_in_every_class_does_not_leave_a_false_constant(offset, scale, far):
+    y = np.arange(100) % 2
+    X = (offset + scale * (np.random.default_rng(0).normal(size=100) + 6 * y))[:, None]
+    model = pb.GaussianNB().fit([*X, [far], [far]], [*y, 0, 1])
+    with pytest.raises(pb.InputError, match="destroyed the variance"):
+        model.forget([[far], [far]], [0, 1])
+
+
+@pytest.mark.parametrize("kind", [pb.MultinomialNB, pb.ComplementNB])
+def test_a_fractional_count_survives_forgetting_a_huge_cell(kind):
+    X, huge = [[0.5, 9], [1, 8], [25.25, 1], [25.25, 1]], [999_999_999_999, 0]
+    model = kind().fit([*X, huge], [0, 0, 1, 1, 1]).forget([huge], [1])
+    assert model.feature_count_.tolist() == [[1.5, 17], [50.5, 2]]

@@ -181,6 +181,12 @@ def test_it_keeps_scikit_learns_tokens_for_other_scripts():
     assert CountVectorizer().fit(["我 不 喜欢 ＡＢＣ"]).vocabulary_ == {"喜欢": 0, "ａｂｃ": 1}
 
 
+def test_the_vocabulary_can_be_deleted():
+    vectorizer = CountVectorizer().fit(["aa bb"])
+    del vectorizer.vocabulary_
+    assert not hasattr(vectorizer, "vocabulary_")
+
+
 def test_an_edited_or_assigned_vocabulary_is_used():
     vectorizer = CountVectorizer().fit(["aa bb"])
     assert vectorizer.transform(["bb cc"]).toarray().tolist() == [[0, 1]]

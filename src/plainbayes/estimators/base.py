@@ -169,7 +169,10 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model to a file that `plainbayes.load` reads. An existing file is replaced whole or not at all."""
-        write_model(path, SavedModel(self.get_params(deep=False), self.model_))
+        write_model(path, SavedModel(self._saved_parameters(), self.model_))
+
+    def _saved_parameters(self) -> dict[str, Any]:
+        return dict(self.get_params(deep=False))
 
 
 def learned(model: Model, X: Any, y: Any, sample_weight: Any) -> Model:

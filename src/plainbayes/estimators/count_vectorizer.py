@@ -78,6 +78,10 @@ class CountVectorizer(Original):
     def vocabulary_(self, columns: Mapping[Any, int]) -> None:
         self._terms = TermColumns(columns)
 
+    @vocabulary_.deleter
+    def vocabulary_(self) -> None:
+        del self._terms
+
     def fit_transform(self, raw_documents: Any, y: Any = None) -> Any:
         """Learn the vocabulary and return the counts, a CSR matrix of shape (n_documents, n_terms)."""
         documents, terms = iterate(raw_documents), self._check_parameters()

@@ -8,7 +8,7 @@ from plainbayes.estimators.base import Classifier, flat, learned, require_same_c
 from plainbayes.model.core import Model
 from plainbayes.model.guessed_kinds import guessed_kinds, require_kinds
 from plainbayes.model.inputs.labels import read_classes
-from plainbayes.model.recipe import Recipe
+from plainbayes.model.recipe import Recipe, priors_by_label
 from plainbayes.model.tables.schema import TableSchema
 from plainbayes.model.words.part import MAX_WORDS
 from plainbayes.scale import fitting
@@ -33,7 +33,7 @@ class NaiveBayes(Classifier):
         From a column's name or place to "number", "category", "date", "text" or "ignore".
     bins : dict, optional
         From a number or date column's name or place to its bin edges, in rising order. A bin holds its lower edge.
-    priors : dict or array of shape (n_classes,), optional
+    priors : dict, pandas series or array of shape (n_classes,), optional
         The classes' probabilities, in place of their shares of the data.
     alpha : float, default=1.0
         Added to the count of every category and word. The auto method finds its own smoothing.
@@ -107,6 +107,9 @@ class NaiveBayes(Classifier):
         if is_streamed(X, y):
             return fitting.fit(self._recipe, stream_of(X, y, sample_weight, kinds=self.kinds), classes=classes)
         return self._recipe.fit(X, y, sample_weight, classes)
+
+    def _saved_parameters(self) -> dict[str, Any]:
+        return super()._saved_parameters() | {"priors": priors_by_label(self.priors, self.model_.classes)}
 
     @property
     def _schema(self) -> TableSchema:

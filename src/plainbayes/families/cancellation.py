@@ -9,6 +9,7 @@ from plainbayes.families.remaining import NEVER_LEARNED, Remaining
 from plainbayes.records import Floats
 
 _STEP = np.finfo(float).eps  # the rounding of one operation
+_MARGIN = 100.0  # for sums that round worse than usual: very long ones, and those that began at a far value
 _DESTROYED = (
     "Cannot forget these rows: their values lie so far from the rest that rounding has destroyed the variance "
     "that would remain. Fit again without them."
@@ -32,7 +33,7 @@ def subtract_moments(
     # Where no row is left, both must have described the same rows.
     mismatch = np.abs(left.spread) + whole.count * (whole.mean - part.mean) ** 2
     slack = 1e5 * doubt + whole.count * (100 * _STEP * whole.mean) ** 2
-    drift = _mean_error(whole, doubt, remaining)
+    drift = _mean_error(whole, doubt, remaining, _MARGIN)
     if np.where(kept, -left.spread > slack, mismatch > slack + whole.count * drift**2).any():
         raise InputError(NEVER_LEARNED)
 
@@ -45,15 +46,18 @@ def _rounding(remaining: Remaining) -> Floats:
     return np.clip(1e-17 * remaining.peak, 1e-14, 1e-11)[:, None]
 
 
-def _mean_error(moments: Moments, doubt: Floats, remaining: Remaining) -> Floats:
-    """A generous bound: the rounding in a sum of the values, shared among the rows that there are now."""
+def _mean_error(moments: Moments, doubt: Floats, remaining: Remaining, margin: Floats | float) -> Floats:
+    """The rounding in a sum of the values, shared among the rows that there are now."""
     of_sum = np.sqrt(_rounding(remaining) * doubt) * np.sqrt(remaining.peak[:, None])
-    return 100 * ratio(of_sum, moments.count) + 4 * _STEP * np.abs(moments.mean)
+    return margin * ratio(of_sum, moments.count) + 4 * _STEP * np.abs(moments.mean)
 
 
 def _settled(left: Moments, doubt: Floats, remaining: Remaining) -> Moments:
     """With the spreads that are mere rounding set to 0. Refuses where one of those could have mattered."""
-    error, kept = _mean_error(left, doubt, remaining), left.count > 0
+    kept = left.count > 0
+    # After a few far rows in every class, the means are the only sign of variation left, so they must agree closely.
+    close = ratio(remaining.peak, remaining.count).clip(1, _MARGIN)[:, None]
+    error = _mean_error(left, doubt, remaining, np.where((kept & (doubt == 0)).any(axis=0), _MARGIN, close))
     # Zeros look like any values beside ones that are large enough, so here alone the units matter.
     is_zero = (np.abs(left.mean) <= np.minimum(error, 1e-5)) & (error < 1)
     unsure, noise = left.spread < 1e3 * doubt, ratio(doubt, left.count)

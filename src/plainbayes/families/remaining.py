@@ -10,6 +10,7 @@ from plainbayes.records import Floats
 
 NEVER_LEARNED = "Cannot forget these rows: the model's counts show that it never learned some of them."
 _ROUNDING = 1e-10  # of a sum of millions of fractions
+_LEAST_ROUNDING = 1e-15  # for each row
 _MARGIN = 100  # where being generous cannot sweep a real count away
 
 
@@ -36,10 +37,12 @@ class Remaining(NamedTuple):
         places = np.nonzero(doubtful)
         classes, had, rest = places[0], counts[places], left[places]
         per_row = np.maximum(had / np.where(self.before > 0, self.before, np.inf)[classes], 1)
-        rounding = _ROUNDING * self.peak[classes] * per_row
+        peak = self.peak[classes]
+        # Beside one huge cell, the usual allowance would cover real counts.
+        rounding = peak * np.maximum(_ROUNDING, np.clip(_LEAST_ROUNDING * peak, _LEAST_ROUNDING, _ROUNDING) * per_row)
         impossible = (rest < 0) | emptied[classes]
         exact = (had == np.rint(had)) & (rest == np.rint(rest)) & (had < 2.0**53)
-        dust = (np.abs(rest) <= np.where(impossible, _MARGIN * rounding, rounding)) & ~exact
+        dust = (np.abs(rest) <= np.where(impossible, _MARGIN * _ROUNDING * peak * per_row, rounding)) & ~exact
         if (impossible & ~dust).any():
             raise InputError(NEVER_LEARNED)
         left[places] = np.where(dust, 0, rest)

@@ -12,6 +12,7 @@ import numpy as np
 from plainbayes.errors import InputError, listed, note, quoted
 from plainbayes.families.labels import Labels
 from plainbayes.families.prior import Prior
+from plainbayes.libraries import is_from
 from plainbayes.model.automatic.choosing import choose_features
 from plainbayes.model.automatic.method import fit_weights
 from plainbayes.model.automatic.table_part import TablePart
@@ -31,6 +32,12 @@ from plainbayes.text import Tokenizer
 
 METHODS = ("auto", "textbook", "gaussian", "multinomial", "complement", "bernoulli", "categorical")
 _SAMPLE_ROWS, _SAMPLE_CELLS, _FEWEST_SAMPLE_ROWS = 50_000, 1 << 22, 5_000
+
+
+def priors_by_label(priors: Any, classes: Array) -> Any:
+    """A pandas series over the classes as a dict: `value_counts` puts them in another order."""
+    is_labelled = is_from("pandas", "Series", priors) and set(priors.index) == set(classes.tolist())
+    return priors.to_dict() if is_labelled else priors
 
 
 @dataclass(frozen=True)
@@ -123,7 +130,7 @@ class Recipe:
         return TableSchema.of(sample, self.method, kinds, left_out)
 
     def _prior(self, classes: Array) -> Prior:
-        priors = self.priors
+        priors = priors_by_label(self.priors, classes)
         if isinstance(priors, Mapping):
             if set(priors) != set(classes.tolist()):
                 raise InputError(f"priors names {listed(priors)}, but the classes are {listed(classes)}.")

@@ -1,5 +1,6 @@
 """One column, from NumPy, pandas or Polars, as numbers, categories or documents."""
 
+from datetime import date
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -28,7 +29,7 @@ class Column:
         """How it is held: float, integer, boolean, date, duration, category, or object for strings and all else."""
         dtype = self.values.dtype
         if is_from("polars", "Series", self.values):
-            if dtype.is_nested():
+            if dtype.is_nested() or getattr(dtype, "ext_storage", lambda: dtype)().is_nested():
                 raise InputError(f"Column {quoted(self.name)} holds {dtype} values. Give each cell one value.")
             if dtype.is_numeric():
                 return "integer" if dtype.is_integer() else "float"
@@ -44,7 +45,7 @@ class Column:
     @cached_property
     def distinct(self) -> Distinct:
         values = self.values
-        if isinstance(values.dtype, np.dtype) and self.storage in ("date", "duration"):
+        if self.storage in ("date", "duration") and isinstance(values.dtype, np.dtype):
             values = np.asarray(values, f"{values.dtype.kind}8[us]")  # finer units turn into integers in Python
         try:
             return distinct(values)
@@ -65,6 +66,8 @@ class Column:
             array = self._array()
             if array.dtype.kind in "Mm":
                 return (array - np.datetime64(0, "D") if dates else array) / np.timedelta64(1, "D")
+            if array.dtype == np.longdouble:
+                return array.astype(np.float64, copy=False)
             if array.dtype != object:
                 return array
         codes, values = self.distinct
@@ -80,6 +83,8 @@ class Column:
         if is_from("pandas", "Series", values) and not isinstance(values.dtype, np.dtype):
             if self.storage in ("float", "integer"):
                 return values.to_numpy(np.float64, na_value=np.nan)  # type: ignore[no-any-return]
+            if values.dtype.type is date:  # pandas cannot convert the gaps among Arrow's plain dates
+                values = values.astype("timestamp[us][pyarrow]")
             return values.to_numpy("M8[us]" if self.storage == "date" else "m8[us]")  # type: ignore[no-any-return]
         return values if isinstance(values, np.ndarray) else series_cells(values)
 
