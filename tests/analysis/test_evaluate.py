@@ -115,6 +115,7 @@ def test_a_splitter_and_groups_are_followed():
     assert pb.evaluate(pb.GaussianNB(), X, y, cv=TimeSeriesSplit(5)).rows == 250
     random = np.random.default_rng(0)
     X, y = random.normal(size=(100, 3)).repeat(4, axis=0), random.integers(2, size=100).repeat(4)
+    X += random.normal(0, 1e-6, X.shape)
     assert pb.evaluate(KNeighborsClassifier(1), X, y).accuracy > 0.95
     assert pb.evaluate(KNeighborsClassifier(1), X, y, groups=np.arange(100).repeat(4)).accuracy < 0.65
 

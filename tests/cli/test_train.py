@@ -110,7 +110,8 @@ def test_mislabelled_rows_are_numbered_as_in_the_file(cli):
 def test_large_input_is_scored_on_a_part_and_learned_whole(cli, monkeypatch):
     monkeypatch.setattr("plainbayes.model.sampling.SAMPLE_ROWS", 400)
     summary = cli.json(f"{TRAIN} students.csv -t result --drop student_id -o m.pbm --mislabelled 2")
-    assert (summary["rows"], summary["scored_rows"], len(summary["mislabelled"])) == (1200, 100, 2)
+    assert (summary["rows"], len(summary["mislabelled"])) == (1200, 2)
+    assert 100 <= summary["scored_rows"] < 130  # a quarter of the sample's students, some of them twice
     assert pb.load("m.pbm").class_count_.tolist() == [444, 756]
 
 
@@ -207,3 +208,26 @@ def test_a_row_counter_in_a_sorted_file_is_no_evidence_for_any_model(cli, monkey
     assert summary["left_out"] == {name: "an identifier"} and summary["accuracy"] < 0.65
     assert cli.json("compare sorted.csv -t 2 --models tree")["models"]["tree"]["accuracy"] < 0.65
     assert not cli.json("train sorted.csv -t 2 --model textbook --kind 0=number")["left_out"]
+
+
+@pytest.mark.parametrize("n_sampled", [200_000, 1500])
+@pytest.mark.parametrize("has_id", [True, False])
+def test_repeated_people_do_not_flatter_the_score_even_if_their_id_is_dropped(cli, monkeypatch, has_id, n_sampled):
+    monkeypatch.setattr("plainbayes.model.sampling.SAMPLE_ROWS", n_sampled)
+    random = np.random.default_rng(0)
+    once = pl.DataFrame(random.normal(size=(1500, 5))).with_columns(y=random.random(1500) < 0.5)
+    years = [once.with_columns(user_id=pl.int_range(1500) * 11, year=year) if has_id else once for year in range(3)]
+    pl.concat(years).write_csv("d.csv")
+    summary = cli.json("train d.csv -t y --mislabelled 1" + " --drop user_id" * has_id)
+    assert summary["accuracy"] < 0.58 and "user_id" not in summary["mislabelled"][0]["cells"]
+
+
+def test_a_dropped_id_that_never_repeats_is_no_column_of_the_model(cli):
+    summary = cli.json(f"{TRAIN} -t result --drop student_id -o m.pbm --mislabelled 1")
+    assert summary["left_out"] == {"student_id": "as asked"} and "student_id" not in summary["mislabelled"][0]["cells"]
+    assert "student_id" not in pb.load("m.pbm").feature_names_in_
+
+
+def test_a_target_of_ticks_and_blanks_is_explained(cli):
+    Path("d.csv").write_text("size,passed\n" + "1,x\n2,\n" * 10)
+    assert "except 10 that have no label" in cli.refusal("train d.csv -t passed")

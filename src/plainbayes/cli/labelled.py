@@ -23,8 +23,9 @@ from plainbayes.files.source import Source
 from plainbayes.files.target import Target, refuse_non_classes, refuse_other_labels
 from plainbayes.model.core import Model
 from plainbayes.model.guessed_kinds import guessed_kinds, require_kinds
-from plainbayes.model.inputs.labels import read_classes
-from plainbayes.model.tables.kinds import CATEGORY
+from plainbayes.model.inputs.labels import read_classes, read_labels
+from plainbayes.model.tables.groups import with_group_column
+from plainbayes.model.tables.kinds import CATEGORY, GROUP, may_name_subjects
 from plainbayes.model.tables.table import Table
 from plainbayes.scale.examples import Examples
 from plainbayes.scale.sample import Sample, unlabelled_sample
@@ -76,20 +77,40 @@ def read_training(arguments: Namespace, console: Console) -> Training:
             is_checked = True
         return labels
 
-    chosen = chosen_columns(source, arguments, [target.column, target.weight])
-    kinds = {name: kind for name, kind in kinds.items() if name in chosen.columns and name != target.weight}
+    roles = [target.column, target.weight]
+    dropped = set(source.columns).difference(chosen_columns(source, arguments, roles).columns)
+    kinds = {name: kind for name, kind in kinds.items() if (name not in dropped or kind == GROUP) and name not in roles}
+    # A dropped ID is read all the same, since it may show which rows are of one person.
+    spare = [name for name in source.columns if name in dropped and name not in kinds and may_name_subjects(name)]
+    chosen = chosen_columns(source, arguments, [*roles, *kinds, *spare])
+    if set(chosen.columns) <= {*roles, *spare, *source.identifiers}:
+        raise InputError(f"There is no column to learn from besides {listed(filter(None, roles))}.")
     examples = Examples.to_train(chosen, target.column, target.weight, kinds, prepare, target.read_as)
     sample = examples.sample()
+    kinds = _with_group_column(sample, kinds)
+    examples.dropped, examples.unread = dropped, set(spare) - kinds.keys()
+    kept = [cells for cells in sample.rows.X.get_columns() if cells.name not in examples.unread]
+    sample = sample._replace(rows=sample.rows._replace(X=pl.DataFrame(kept)))
     classes = read_classes(sample.rows.y.unique())  # refuses too many
     if len(classes) == 1:
         remedy = "Move the --cuts" if target.cuts else "Choose a --target with two classes or more"
-        raise InputError(f"Every row of {quoted(target.column)} is {quoted(sample.rows.y[0])}. {remedy}.")
+        found_label, others = quoted(sample.rows.y[0]), ""
+        if examples.n_unlabelled:
+            others = f", except {examples.n_unlabelled:,} that have no label"
+            remedy += "" if target.cuts else ", or if a blank is a class too, write a word for it in the file"
+        raise InputError(f"Every row of {quoted(target.column)} is {found_label}{others}. {remedy}.")
     if sample.rows.y.dtype.is_integer() and len(classes) > 10 and is_doubted:
         note(f"Each of the {len(classes):,} numbers in {quoted(target.column)} is a class. For bands, see --cuts")
     if not getattr(arguments, "test", None):  # whose labels may be the ones meant
         for label in sorted(target.relabel.keys() - found):
             note(f"--relabel names {quoted(label)}, which no row has. {suggestion(label, sorted(found))}")
     return Training(source, target, kinds, examples, sample)
+
+
+def _with_group_column(sample: Sample, kinds: dict[str, str]) -> dict[str, str]:
+    table = Table.of(sample.rows.X)
+    labels = read_labels(sample.rows.y, table.shape[0], None)
+    return dict(with_group_column(table, kinds, labels, len(sample.keys) / sample.n_rows))
 
 
 def labelled_for(

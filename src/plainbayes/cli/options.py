@@ -67,7 +67,7 @@ def add_columns(parser: ArgumentParser, choose: bool = True) -> None:
             type=assignment(str),
             action="append",
             default=[],
-            help="take these as number, category, date or text",
+            help="take these as number, category, date or text; or as the group whose rows are held out together",
         )
 
 

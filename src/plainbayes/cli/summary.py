@@ -40,7 +40,7 @@ def training_account(data: Training, model: Model | None = None) -> Account:
     if target.weight:
         lines.append(["weights", target.weight])
     if model and isinstance(schema := model.schema, TableSchema):
-        read = {*data.examples.source.columns, *data.source.identifiers}
+        read = {*schema.names, data.examples.target, data.examples.weight, *data.source.identifiers}
         left_out = {name: "as asked" for name in data.source.columns if name not in read} | schema.left_out
         lines.append(["model", schema.method])
         lines += [[kind, on_a_line(names)] for kind, names in _grouped(schema.kinds).items()]

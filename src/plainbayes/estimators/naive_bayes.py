@@ -30,7 +30,8 @@ class NaiveBayes(Classifier):
         "multinomial", "complement" and "bernoulli" score numbers and words by that model instead,
         "categorical" takes numbers as categories, and "gaussian" uses the numbers alone.
     kinds : dict, optional
-        From a column's name or place to "number", "category", "date", "text" or "ignore".
+        From a column's name or place to "number", "category", "date", "text", "ignore" or "group". A group
+        column, such as a patient's ID beside several visits, is no evidence but names rows to hold out together.
     bins : dict, optional
         From a number or date column's name or place to its bin edges, in rising order. A bin holds its lower edge.
     priors : dict, pandas series or array of shape (n_classes,), optional

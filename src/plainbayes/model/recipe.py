@@ -22,7 +22,8 @@ from plainbayes.model.inputs.labels import read_labels, relabelled, united
 from plainbayes.model.inputs.parameters import given_priors, non_negative
 from plainbayes.model.parts import Part
 from plainbayes.model.sampling import row_keys, sampled_rows
-from plainbayes.model.tables.kinds import CATEGORY, DATE, NUMBER, TEXT, by_column, choose_kinds
+from plainbayes.model.tables.groups import groups_by, one_of_each, with_group_column
+from plainbayes.model.tables.kinds import CATEGORY, DATE, NUMBER, TEXT, by_column, choose_kinds, group_column
 from plainbayes.model.tables.schema import TableSchema
 from plainbayes.model.tables.table import Table
 from plainbayes.model.textbook import textbook_parts
@@ -31,6 +32,7 @@ from plainbayes.records import Array
 from plainbayes.text import Tokenizer
 
 METHODS = ("auto", "textbook", "gaussian", "multinomial", "complement", "bernoulli", "categorical")
+_FEWEST_GROUPS, _FEW_ROWS = 100, 20
 _SAMPLE_ROWS, _SAMPLE_CELLS, _FEWEST_SAMPLE_ROWS = 50_000, 1 << 22, 5_000
 
 
@@ -56,11 +58,15 @@ class Recipe:
         table = Table.of(X)
         labels = read_labels(y, table.shape[0], sample_weight).with_weight()
         sample, sample_labels = self.thinned(table, labels)
-        model, sample = self._fit_sample(sample, sample_labels, classes)
+        model, sample = self.grouped(table, labels)._fit_sample(sample, sample_labels, classes)
         if sample.shape == table.shape or sample.shape[0] == np.count_nonzero(labels.weights):
             return model
         model = model.counted(model.schema.accept(table), labels)
         return self.calibrate(model, sample, sample_labels, thinned=True)
+
+    def grouped(self, table: Table, labels: Labels, share: float = 1.0) -> "Recipe":
+        """With the kind of any column that names groups of rows. The table holds this `share` of the input."""
+        return replace(self, kinds=with_group_column(table, self.kinds, labels, share))
 
     def plan(self, sample: Table, labels: Labels, classes: Array | None = None) -> Model:
         """A model with a layout and no rows. `classes` may declare more than the sample has."""
@@ -73,7 +79,9 @@ class Recipe:
             return model
         if not thinned:
             sample, labels = self.thinned(sample, labels)
-        model = fit_weights(model, sample, relabelled(labels, model.classes))
+        # The counts of all rows would hold the rest of each row's group, so those weights stay as planned.
+        if group_column(getattr(model.schema, "left_out", {})) is None:
+            model = fit_weights(model, sample, relabelled(labels, model.classes))
         return replace(model, weighed_on=float(model.class_count.sum()))
 
     def thinned(self, table: Table, labels: Labels, keys: Array | None = None) -> tuple[Table, Labels]:
@@ -95,11 +103,12 @@ class Recipe:
         schema, parts = self._layout(sample, labels)
         model = Model.empty(schema, known, self._prior(known), parts, declared=classes is not None, allowed=classes)
         sample = schema.accept(sample)
-        model = model.learn(sample, labels)
-        if self.method == "auto":
-            model = fit_weights(model, sample, relabelled(labels, known), growing=True)
-            model = replace(model, weighed_on=float(model.class_count.sum()))
-        return model, sample
+        if self.method != "auto":
+            return model.learn(sample, labels), sample
+        rows, own = _independent_rows(sample, labels, group_column(schema.left_out))
+        model = fit_weights(model.learn(rows, own), rows, relabelled(own, known), growing=True)
+        model = model if rows is sample else model.counted(sample, labels)
+        return replace(model, weighed_on=float(model.class_count.sum())), sample
 
     def _layout(self, sample: Table, labels: Labels) -> tuple[TableSchema, tuple[Part, ...]]:
         edges, reading = by_column(sample, self.bins, "bins"), self._word_reading()
@@ -146,3 +155,12 @@ class Recipe:
         if self.tokenizer not in (None, "segmented"):
             raise InputError(f"tokenizer must be None, 'segmented' or a function. Got {quoted(self.tokenizer)}.")
         return Tokenizer(self.tokenizer or "any_script"), None, int(most)
+
+
+def _independent_rows(sample: Table, labels: Labels, group: str | None) -> tuple[Table, Labels]:
+    """The rows that fit the weights: one for each group, unless a few large groups would leave too little."""
+    if group is not None:
+        rows, own = one_of_each(groups_by(sample.column(group)), labels)
+        if len(rows) >= min(_FEWEST_GROUPS, sample.shape[0] / _FEW_ROWS):
+            return sample.take(rows), own
+    return sample, labels

@@ -23,6 +23,11 @@ def row_keys(start: int, stop: int) -> Array:
     return scramble(np.arange(start + 1, stop + 1, dtype=np.uint64) * np.uint64(0x9E3779B97F4A7C15))
 
 
+def sampled_share(keys: Array) -> float:
+    """About how much of the input a sample with these keys holds."""
+    return min(2 * float(np.median(keys)) / float(NO_BAR), 1.0)
+
+
 def sampled_rows(keys: Array, codes: Array, size: int) -> Array:
     """The places of `size` random rows, and of some more from each class that is rare among those."""
     return np.flatnonzero(keys <= bars(keys, codes, size).take(codes))

@@ -1,7 +1,7 @@
 """Labelled rows from files or a LazyFrame, a batch at a time."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextvars import copy_context
 from dataclasses import dataclass
@@ -36,7 +36,9 @@ class Examples:
     weight: str | None
     prepare: Prepare | None
     model: Model | None  # whose columns and labels the batches are made to match
-    _noted: bool = False
+    dropped: Collection[str] = ()  # columns of the source that the user left out, and that are never shown
+    unread: Collection[str] = ()  # those of them that the batches lack
+    n_unlabelled: int | None = None  # known after a pass
 
     @classmethod
     def to_train(
@@ -135,8 +137,8 @@ class Examples:
         if n_skipped == n_rows:
             what = "number" if frame.schema[self.target].is_float() else "label"
             raise InputError(f"No row has a {what} in {quoted(self.target)}." if n_rows else "The data has no rows.")
-        if not self._noted:
-            self._noted = True
+        if self.n_unlabelled is None:
+            self.n_unlabelled = n_skipped
             note(f"Rows with no label in {quoted(self.target)}, skipped", n_skipped)
 
     def _split(self, frame: pl.DataFrame) -> Batch:
@@ -145,7 +147,7 @@ class Examples:
         weights = None if self.weight is None else columns.pop(self.weight).to_numpy()
         y = self.prepare(y) if self.prepare else y
         y = y.fill_nan(None) if y.dtype.is_float() else y
-        X = pl.DataFrame(columns)
+        X = pl.DataFrame({name: cells for name, cells in columns.items() if name not in self.unread})
         if self.model is None:
             return Batch(X, y, weights)
         return Batch(

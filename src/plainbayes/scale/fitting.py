@@ -9,6 +9,7 @@ import numpy as np
 
 from plainbayes.model.core import Model
 from plainbayes.model.inputs.labels import read_labels, relabelled, united
+from plainbayes.model.sampling import sampled_share
 from plainbayes.model.tables.table import Table
 from plainbayes.records import Array
 from plainbayes.scale.stream import Drawn, Rows, Stream
@@ -37,6 +38,7 @@ def planned(
     labels = read_labels(y, table.shape[0], weights).with_weight()
     if found is not None:
         labels = relabelled(labels, united(labels.classes, found))
+    recipe = recipe.grouped(table, labels, sampled_share(keys))
     table, labels = recipe.thinned(table, labels, keys)
     empty = recipe.plan(table, labels, declared)
     table = empty.schema.accept(table)

@@ -9,6 +9,7 @@ from plainbayes.errors import DataNote, InputError
 from plainbayes.families.labels import Labels
 from plainbayes.model.parts import Schema
 from plainbayes.model.tables.column import Column
+from plainbayes.model.tables.groups import with_group_column
 from plainbayes.model.tables.kinds import CATEGORY, DATE, TEXT, choose_kinds
 from plainbayes.model.tables.schema import TableSchema
 from plainbayes.model.tables.table import Table
@@ -24,19 +25,19 @@ class Giveaway(NamedTuple):
     accuracy: float  # of guessing each row's class from the other rows' values in this column alone
 
 
-def typed_columns(X: Any, kinds: Any = None) -> tuple[Table, dict[str, str]] | None:
-    """X as a table with the kinds of its useful columns, or None for input such as a sparse matrix."""
+def typed_columns(X: Any, labels: Labels, kinds: Any = None) -> tuple[Table, dict[str, str], dict[str, str]] | None:
+    """X as a table with what `choose_kinds` makes of it, or None for input such as a sparse matrix."""
     try:
         table = Table.of(X)
-        return table, choose_kinds(table, kinds)[0]
+        return table, *choose_kinds(table, with_group_column(table, kinds, labels))
     except (InputError, TypeError):  # the model itself reports input that it cannot take
         return None
 
 
 def giveaways_for(schema: Schema | None, X: Any, labels: Labels) -> list[Giveaway]:
     """Among the columns that a model uses. Another library's model has no schema."""
-    typed = (schema.accept(X), schema.kinds) if isinstance(schema, TableSchema) else typed_columns(X)
-    return find_giveaways(*typed, labels) if typed else []
+    typed = (schema.accept(X), schema.kinds) if isinstance(schema, TableSchema) else typed_columns(X, labels)
+    return find_giveaways(*typed[:2], labels) if typed else []
 
 
 def find_giveaways(table: Table, kinds: dict[str, str], labels: Labels) -> list[Giveaway]:
@@ -53,7 +54,7 @@ def find_giveaways(table: Table, kinds: dict[str, str], labels: Labels) -> list[
     entropy = -(shares * np.log(shares)).sum()
     found = []
     with warnings.catch_warnings(action="ignore", category=DataNote):
-        for name in (name for name, kind in kinds.items() if kind != TEXT):
+        for name in kinds:
             accuracy, loss = _left_out_scores(_cells(sample.column(name), kinds[name]), actual, shares)
             mended = (accuracy - shares.max()) / (1 - shares.max())
             if mended >= _MENDED or (mended >= 0.5 and loss <= (1 - _EXPLAINED) * entropy):
@@ -63,7 +64,9 @@ def find_giveaways(table: Table, kinds: dict[str, str], labels: Labels) -> list[
 
 
 def _cells(column: Column, kind: str) -> Array:
-    """A code for each category, or for each range of numbers. Gaps have their own."""
+    """A code for each category, or for each range of numbers. Gaps have their own, and all text shares one."""
+    if kind == TEXT:
+        return np.array([name is None for name in column.named.names], np.intp).take(column.named.codes)
     if kind == CATEGORY:
         return column.named.codes.astype(np.intp)
     numbers = column.numbers(kind == DATE)

@@ -23,7 +23,8 @@ class Mislabelled(NamedTuple):
 
 def locate(suspects: Sequence[Suspect], examples: Examples) -> list[Mislabelled]:
     """A suspect's place counts only the rows that have a label; the input may have others between them."""
-    shown = [name for name in examples.source.columns if name not in (examples.target, examples.weight)]
+    hidden = {examples.target, examples.weight, *examples.dropped}
+    shown = [name for name in examples.source.columns if name not in hidden]
 
     def search(frames: Iterator[pl.DataFrame]) -> list[Mislabelled]:
         found, n_rows, n_labelled = {}, 0, 0

@@ -65,7 +65,7 @@ class Tally:
         self.classes, self.class_count = classes, class_count
         self.places: dict[Any, int] = {label: place for place, label in enumerate(classes.tolist())}
         self.n_rows = 0
-        self.repeats = 1.0  # how often a row is scored, which adds nothing to what is known
+        self.repeats = 1.0  # rows scored for each independent one: a repeat adds nothing to what is known
         self.pairs: Pairs = {}
         self.has_probabilities = True
         self.loss = 0.0

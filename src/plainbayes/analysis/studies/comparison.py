@@ -186,7 +186,8 @@ def compare(
         raise InputError("compare takes no sparse matrix. Give it the text or table itself, to prepare for each model.")
     data = Dataset.of(X, y, sample_weight)
     table = Table.of(data.X)
-    used, recipe = choose_kinds(table, kinds)[0], without_identifiers(Recipe(kinds=kinds), table)
+    recipe = without_identifiers(Recipe(kinds=kinds), data)
+    used = choose_kinds(table, recipe.kinds)[0]
     folds = make_folds(data, cv, seed, find_groups(data, groups, recipe))
     if not OURS.keys() >= set(names):
         from plainbayes.analysis.studies.rivals import make_rivals, plain_frame  # and so scikit-learn

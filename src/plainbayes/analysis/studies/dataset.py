@@ -11,7 +11,8 @@ from plainbayes.families.labels import Labels
 from plainbayes.libraries import is_from, is_sparse
 from plainbayes.model.inputs.distinct import distinct
 from plainbayes.model.inputs.labels import read_labels
-from plainbayes.model.tables.kinds import TEXT
+from plainbayes.model.tables.groups import copied_rows, firsts_of, groups_by
+from plainbayes.model.tables.kinds import TEXT, group_column
 from plainbayes.records import Array, Floats
 
 _MOST_STOCK_PHRASES = 100
@@ -64,26 +65,25 @@ class Dataset(NamedTuple):
 
 
 def find_groups(data: Dataset, groups: Any, model: Any) -> Array:
-    """For each row, the first of the rows that must stay on its side: the user's groups, or copies of a document."""
+    """For each row, the first of the rows that must stay on its side: its group, or copies of it or its document."""
     each = np.arange(data.n_rows)
     if groups is not None:
         if np.shape(groups) != each.shape:
             raise InputError(f"groups has the shape {np.shape(groups)}, but X needs ({data.n_rows},).")
-        return _firsts(distinct(np.asarray(groups)).codes)
-    table, kinds = typed_columns(data.X, getattr(model, "kinds", None)) or (None, {})
+        return firsts_of(distinct(np.asarray(groups)).codes)
+    if not (typed := typed_columns(data.X, data.labels, getattr(model, "kinds", None))):
+        return each
+    table, kinds, left_out = typed
+    if (group := group_column(left_out)) is not None:
+        return groups_by(table.column(group))
     texts = [name for name, kind in kinds.items() if kind == TEXT]
     firsts, has_text = np.zeros_like(each), np.zeros(data.n_rows, bool)
     for name in texts:
-        assert table is not None
         codes, documents = table.column(name).named
         # Beside other columns, a few stock phrases are values that rows share, and no documents.
         if len(texts) == len(kinds) or len(documents) > min(_MOST_STOCK_PHRASES, data.n_rows / 2):
             read = np.array([text and text.strip().lower() for text in documents], object)  # as a model sees them
-            firsts = _firsts(firsts * data.n_rows + distinct(read).codes.take(codes))
+            firsts = firsts_of(firsts * data.n_rows + distinct(read).codes.take(codes))
             has_text |= np.array(list(map(bool, documents))).take(codes)
-    return np.where(has_text, firsts, each)
-
-
-def _firsts(keys: Array) -> Array:
-    _, firsts, codes = np.unique(keys, return_index=True, return_inverse=True)
-    return firsts.take(codes)
+    copies = None if has_text.all() else copied_rows(table, kinds)
+    return np.where(has_text, firsts, each if copies is None else copies)

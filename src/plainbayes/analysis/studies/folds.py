@@ -19,6 +19,7 @@ from plainbayes.records import Array
 class Fold(NamedTuple):
     training: Array
     held_out: Array
+    groups: Array  # of the held-out rows
 
 
 def make_folds(data: Dataset, cv: Any, seed: int | None, groups: Array) -> list[Fold]:
@@ -29,7 +30,7 @@ def make_folds(data: Dataset, cv: Any, seed: int | None, groups: Array) -> list[
             cv = list(cv.split(data.X, data.labels.codes, groups))
     if isinstance(cv, Iterable) and not isinstance(cv, str):
         each = np.arange(data.n_rows)
-        given = [Fold(each[training], each[held_out]) for training, held_out in cv]
+        given = [Fold(each[training], each[held_out], groups[held_out]) for training, held_out in cv]
         if not given or not all(len(rows) for fold in given for rows in fold):
             raise InputError("cv gives no fold, or one with no training or no held-out rows.")
         if any(np.isin(fold.held_out, fold.training).any() for fold in given):
@@ -41,7 +42,8 @@ def make_folds(data: Dataset, cv: Any, seed: int | None, groups: Array) -> list[
     n_folds, folds = min(int(cv), len(leaders)), np.empty(data.n_rows, np.intp)
     folds[leaders] = _dealt(data.labels.codes[leaders], n_folds, _shuffler(seed))
     folds = folds.take(groups)
-    return [Fold(np.flatnonzero(folds != number), np.flatnonzero(folds == number)) for number in range(n_folds)]
+    held = (folds == number for number in range(n_folds))
+    return [Fold(np.flatnonzero(~rows), np.flatnonzero(rows), groups[rows]) for rows in held]
 
 
 def _dealt(codes: Array, n_folds: int, random: np.random.RandomState | None) -> Array:

@@ -17,6 +17,7 @@ from plainbayes.model.core import Model
 from plainbayes.model.inputs.distinct import distinct
 from plainbayes.model.inputs.labels import places_in
 from plainbayes.model.recipe import Recipe
+from plainbayes.model.tables.groups import with_group_column
 from plainbayes.model.tables.kinds import IDENTIFIER, IGNORE, by_column, choose_kinds
 from plainbayes.model.tables.table import Table
 
@@ -29,16 +30,15 @@ def _is_pipeline(model: Any) -> bool:
     return is_from("sklearn.pipeline", "Pipeline", model)
 
 
-def without_identifiers(model: Any, X: Any) -> Any:
-    """For fitting to parts of X. A part may be too small to show row numbers, which tell the class in a sorted file."""
+def without_identifiers(model: Any, data: Dataset) -> Any:
+    """For fitting to parts of the rows, which may be too small to show row numbers or a column of groups."""
     if not is_ours(model) or not hasattr(model, "kinds"):
         return model
-    table = Table.of(X)
-    used, left_out = choose_kinds(table, model.kinds, by_column(table, model.bins, "bins"))
+    table = Table.of(data.X)
+    kinds = with_group_column(table, model.kinds, data.labels)
+    used, left_out = choose_kinds(table, kinds, by_column(table, model.bins, "bins"))
     ignored = {name: IGNORE for name, why in left_out.items() if why == IDENTIFIER}
-    if not used or not ignored:
-        return model
-    kinds = {**(model.kinds or {}), **ignored}
+    kinds = {**(kinds or {}), **ignored} if used and ignored else kinds
     return replace(model, kinds=kinds) if isinstance(model, Recipe) else copy(model).set_params(kinds=kinds)
 
 

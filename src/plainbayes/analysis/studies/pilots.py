@@ -43,9 +43,9 @@ def pilot_seconds(model: Any, data: Dataset, fold: Fold, size: int) -> float:
     codes = data.labels.codes[by_class]
     training = np.union1d(training[:size], by_class[np.arange(len(codes)) - np.searchsorted(codes, codes) < 3])
     held_out = order(fold.held_out)[: size * len(fold.held_out) // len(fold.training) + 1]
-    start = perf_counter()
+    tally, start = Tally(data.labels.classes, data.labels.totals), perf_counter()
     with suppress(ValueError):  # the folds themselves show whether the model applies
-        next(run_folds(model, data, [Fold(training, held_out)], Tally(data.labels.classes, data.labels.totals)))
+        next(run_folds(model, data, [Fold(training, held_out, held_out)], tally))
     return perf_counter() - start
 
 

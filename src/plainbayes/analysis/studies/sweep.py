@@ -112,7 +112,7 @@ def sweep_alpha(
     if not is_ours(last) or not hasattr(last, "alpha") or getattr(last, "method", None) == "auto":
         raise InputError(_NO_ALPHA)
     data = Dataset.of(X, y, sample_weight)
-    model = without_identifiers(model, data.X)
+    model = without_identifiers(model, data)
     folds = make_folds(data, cv, seed, find_groups(data, groups, model))
     scores = np.empty((2, len(folds), len(alphas)))
     for number, (trained, features) in enumerate(_fold_models(model, data, folds)):
@@ -121,7 +121,7 @@ def sweep_alpha(
         actual = places_in(trained.classes, data.labels.classes).take(data.labels.codes)[:, None]
         with warnings.catch_warnings(action="ignore", category=DataNote):  # of words that only one fold has
             right = np.hstack([predicted == actual for predicted in predictions(trained, features, alphas)])
-        scores[:, number] = [data.share(rows, right[rows]) for rows in folds[number]]
+        scores[:, number] = [data.share(rows, right[rows]) for rows in folds[number][:2]]
     training, held_out = np.nanmean(scores, axis=1)
     return Sweep(alphas, training, held_out, np.nanstd(scores[1], axis=0), data.n_rows, cross_validated(folds))
 

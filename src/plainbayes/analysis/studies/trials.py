@@ -58,8 +58,7 @@ class Trial(NamedTuple):
 
 def run_folds(model: Any, data: Dataset, folds: list[Fold], tally: Tally) -> Iterator[Trial]:
     """Fit a copy for each fold, and add its answers for the held-out rows to the tally."""
-    uses = np.bincount(np.concatenate([fold.held_out for fold in folds]))
-    tally.repeats = float(np.square(uses).sum() / uses.sum())
+    rights = []
     for fold in folds:
         training = data.take(fold.training)
         with in_parts(model, data):
@@ -67,7 +66,21 @@ def run_folds(model: Any, data: Dataset, folds: list[Fold], tally: Tally) -> Ite
             fitted = fit_copy(model, training)
             fit_seconds = perf_counter() - start
             right, predict_seconds = add_answers(fitted, data, fold.held_out, tally)
+        rights.append(right)
         yield Trial(fitted, right, fit_seconds, predict_seconds)
+    rows, groups = (np.concatenate(parts) for parts in list(zip(*folds, strict=True))[1:])
+    tally.repeats = repeats(data, rows, groups, np.concatenate(rights))
+
+
+def repeats(data: Dataset, rows: Array, groups: Array, right: Array) -> float:
+    """How many scored rows say as much as one independent row: those of a group are right or wrong together."""
+    uses = np.bincount(rows)
+    least = float(np.square(uses).sum() / uses.sum())
+    if np.array_equal(rows, groups):
+        return least
+    weights = np.ones(len(rows)) if data.weights is None else data.weights[rows]
+    luck = weights * (right - data.share(rows, right)) if 0 < right.mean() < 1 else weights
+    return max(least, float(np.square(np.bincount(groups, luck)).sum() / (np.square(luck).sum() or np.inf)))
 
 
 def add_answers(fitted: Any, data: Dataset, rows: Array, tally: Tally) -> tuple[Array, float]:

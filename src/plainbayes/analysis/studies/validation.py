@@ -12,7 +12,14 @@ from plainbayes.analysis.scoring.threshold import Goal
 from plainbayes.analysis.studies.dataset import Dataset, find_groups
 from plainbayes.analysis.studies.folds import make_folds, make_split
 from plainbayes.analysis.studies.models import core_of, fit_copy, is_ours, without_identifiers
-from plainbayes.analysis.studies.trials import add_answers, cross_validated, in_parts, note_unreadable_cells, run_folds
+from plainbayes.analysis.studies.trials import (
+    add_answers,
+    cross_validated,
+    in_parts,
+    note_unreadable_cells,
+    repeats,
+    run_folds,
+)
 from plainbayes.errors import InputError, note
 from plainbayes.model.inputs.labels import places_in
 from plainbayes.model.tables.schema import TableSchema
@@ -43,7 +50,7 @@ def evaluate(
     X, y, sample_weight : as the model's `fit` takes them
         Weights count in the fitting and in the scores.
     cv : int or scikit-learn splitter, default=5
-        The number of folds. Each has the classes in proportion, and copies of a document stay in one.
+        The number of folds. Each has the classes in proportion, and copies of a row or document stay in one.
     split : (training, test) or (training, validation, test) shares, optional
         Fit one copy in place of the folds, and score every part.
     test : (X, y) or (X, y, sample_weight), optional
@@ -89,18 +96,19 @@ def evaluate(
     if core and core.classes.tolist() != data.labels.classes.tolist():
         rule = None
     goal.check(data.labels.classes)
-    model, earlier = without_identifiers(model, data.X), {}
+    model, earlier = without_identifiers(model, data), {}
     if test is not None:
         if not isinstance(test, tuple | list) or len(test) not in (2, 3):
             raise InputError("test must be the pair (X_test, y_test), or those and the rows' weights.")
         held_out, fitted, how = Dataset.of(*test), fit_copy(model, data), "test rows"
         tally = _tallied(fitted, data, held_out, np.arange(held_out.n_rows))
     elif split is not None:
-        parts = make_split(data, split, seed, find_groups(data, groups, model))
+        groups = find_groups(data, groups, model)
+        parts = make_split(data, split, seed, groups)
         training = data.take(parts[0])
         with in_parts(model, data):
             fitted, how = fit_copy(model, training), "test rows, set aside beforehand"
-            *tallies, tally = [_tallied(fitted, training, data, rows) for rows in parts]
+            *tallies, tally = [_tallied(fitted, training, data, rows, groups) for rows in parts]
         earlier = dict(zip(("training", "validation"), tallies, strict=False))
     else:
         folds = make_folds(data, cv, seed, find_groups(data, groups, model))
@@ -115,7 +123,8 @@ def evaluate(
     return Evaluation(tally, how, goal=goal, rule=rule, earlier=earlier, giveaways=giveaways, n_given=n_given)
 
 
-def _tallied(fitted: Any, training: Dataset, scored: Dataset, rows: Array) -> Tally:
+def _tallied(fitted: Any, training: Dataset, scored: Dataset, rows: Array, groups: Array | None = None) -> Tally:
     tally = Tally(training.labels.classes, training.labels.totals)
-    add_answers(fitted, scored, rows, tally)
+    right, _ = add_answers(fitted, scored, rows, tally)
+    tally.repeats = 1.0 if groups is None else repeats(scored, rows, groups[rows], right)
     return tally

@@ -12,14 +12,17 @@ from plainbayes.model.tables.column import Column
 from plainbayes.model.tables.table import Table
 from plainbayes.records import Array
 
-NUMBER, CATEGORY, DATE, TEXT, IGNORE = KINDS = ("number", "category", "date", "text", "ignore")
-IDENTIFIER = "an identifier"
+NUMBER, CATEGORY, DATE, TEXT, IGNORE, GROUP = KINDS = ("number", "category", "date", "text", "ignore", "group")
+IDENTIFIER, GROUPING = "an identifier", "names groups of rows that are held out together"
 
 _SAMPLE = 2_000  # rows that decide a kind
 _FEWEST_IDS = 30  # among fewer rows, real categories may all differ too
 _FEWEST_ROW_NUMBERS, _FEWEST_SINGLE_STEPS = 50, 15
 _ID_NAME = re.compile(r"(?:^|[^a-z])(?:id|uuid|guid|unnamed: 0)$|^id[^a-z]|^$|[编序学工账帐单]号")
 _MAYBE_ID_NAME = re.compile(r"id$|(?:^|[^a-z])(?:key|index|no|nr|number|row)$")  # also "paid" and "price index"
+_SUBJECT_NAME = re.compile(
+    r"(?:^|[^a-z])(?:name|person|patient|subject|participant|student|pupil|employee|customer|user)\W*$|姓名|[卡案历]号"
+)
 _ISO_DATE = re.compile(r"\s*\d{4}[-/]\d\d[-/]\d\d")
 _LEADING_ZERO = re.compile(r"\s*0\d")
 # Two characters of a script without spaces carry about one word.
@@ -37,12 +40,14 @@ def choose_kinds(
     for name, kind in fixed.items():
         if kind not in KINDS:
             raise InputError(f"{quoted(kind)} is no kind for column {quoted(name)}. Choose from {listed(KINDS)}.")
+    if len(groups := [name for name, kind in fixed.items() if kind == GROUP]) > 1:
+        raise InputError(f"Only one column can name the groups of rows, not {listed(groups)}.")
     n_rows = table.shape[0]
     sample = table
     if n_rows > _SAMPLE:  # at random, because a stride could fall in step with the rows
         sample = table.take(np.sort(np.random.default_rng(0).choice(n_rows, _SAMPLE, replace=False)))
     found = {name: fixed.get(name) or kind_of(sample.column(name), table) for name in table.names}
-    reasons = {IGNORE: "as asked", IDENTIFIER: IDENTIFIER}
+    reasons = {IGNORE: "as asked", IDENTIFIER: IDENTIFIER, GROUP: GROUPING}
     guessed = [name for name, kind in found.items() if kind == NUMBER and name not in fixed and name not in binned]
     counters = [name for name in guessed if _counts_rows(sample.column(name), table)]
     if len(counters) < sum(
@@ -101,6 +106,19 @@ def _spaced(name: str) -> str:
     return re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower().rstrip(". ")
 
 
+def is_named_like_id(name: str) -> bool:
+    return bool(_ID_NAME.search(_spaced(name)))
+
+
+def may_name_subjects(name: str) -> bool:
+    spaced = _spaced(name)
+    return any(pattern.search(spaced) for pattern in (_ID_NAME, _MAYBE_ID_NAME, _SUBJECT_NAME))
+
+
+def group_column(left_out: Mapping[str, str]) -> str | None:
+    return next((name for name, reason in left_out.items() if reason == GROUPING), None)
+
+
 def _is_numbering(sample: Column, n_rows: int) -> bool:
     """Whether numbers only name the rows. The less the column's name says so, the more its values must."""
     name = _spaced(sample.name)
@@ -128,7 +146,7 @@ def _kind_of_cells(sample: Column, table: Table) -> str:
         return DATE
 
     all_differ = len(cells) == n_rows
-    if all_differ and n_rows >= 10 and _ID_NAME.search(_spaced(sample.name)):
+    if all_differ and n_rows >= 10 and is_named_like_id(sample.name):
         return IDENTIFIER
     # Numbers that were read as strings, perhaps for the sake of a few cells. A few digit strings are codes.
     readable = numbers.count(None) <= len(cells) // 20 and not any(map(_LEADING_ZERO.match, strings))
