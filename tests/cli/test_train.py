@@ -231,3 +231,19 @@ def test_a_dropped_id_that_never_repeats_is_no_column_of_the_model(cli):
 def test_a_target_of_ticks_and_blanks_is_explained(cli):
     Path("d.csv").write_text("size,passed\n" + "1,x\n2,\n" * 10)
     assert "except 10 that have no label" in cli.refusal("train d.csv -t passed")
+
+
+@pytest.mark.parametrize("option", ["-o", "--report"])
+def test_another_table_is_not_written_over(cli, option):
+    Path("marks.csv").write_text("a\n1\n")
+    assert "is a table" in cli.refusal(f"{TRAIN} -t result {option} marks.csv")
+    assert Path("marks.csv").read_text() == "a\n1\n"
+
+
+@pytest.mark.parametrize("n_sampled", [200_000, 200])
+@pytest.mark.parametrize("model", ["auto", "textbook"])
+def test_each_unreadable_cell_is_counted_once(cli, monkeypatch, model, n_sampled):
+    monkeypatch.setattr("plainbayes.model.sampling.SAMPLE_ROWS", n_sampled)
+    cells = [f"{x:.3f}" for x in np.random.default_rng(0).random(350)] + [">95"] * 50
+    pl.DataFrame({"x": cells, "y": [0, 1] * 200}).write_csv("d.csv")
+    assert "not numbers, read as gaps: 50\n" in cli(f"train d.csv -t y --model {model}").err

@@ -230,3 +230,19 @@ def test_quotes_are_judged_alike_at_every_offset():
         assert quoting.split(tidy, final=True) == (tidy, b"")
         assert quoting.split(start + b'a"b"\n', final=True) == (start + b'"a""b"""\n', b"")
         assert quoting.split(start + b'"a"b\n', final=True) == (start + b'"""a""b"\n', b"")
+
+
+@pytest.mark.parametrize(
+    ("row", "is_data"),
+    [
+        ("S9001,Ann Lee,-,-", True),
+        (",,-,-", True),
+        ("S9001,,unknown,absent", True),
+        (",Ann Lee,absent,absent", True),
+        (",,points,points", False),
+        ("code,text,hours,points", False),
+    ],
+)
+def test_a_first_row_without_numbers_may_be_an_absent_pupil(read, row, is_data):
+    others = "".join(f"S{n},Bo Wu{'u' * n},{n},{n * 2}\n" for n in range(1, 9))
+    assert read(f"id,name,hours,score\n{row}\n{others}").table.height == 8 + is_data

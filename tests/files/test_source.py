@@ -11,7 +11,7 @@ import polars as pl
 import pytest
 import xlsxwriter
 
-from plainbayes import InputError
+from plainbayes import InputError, read_table
 from plainbayes.files import source as source_module
 from plainbayes.files.source import Source
 
@@ -210,3 +210,39 @@ def test_reading_imports_nothing_heavy(save):
     heavy = {"numba", "pandas", "pyarrow", "sklearn", "scipy"}
     code = f"import sys, plainbayes; plainbayes.read_table(sys.argv[1]); print({heavy} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code, save("a,b\n1,x\n")]).strip() == b"set()"
+
+
+@pytest.mark.parametrize(("top", "left"), [(0, 0), (150, 2)])
+def test_a_merged_cell_counts_for_each_of_its_rows(read, tmp_path, top, left):
+    with xlsxwriter.Workbook(path := tmp_path / "book.xlsx") as book:
+        book.add_worksheet("Cover").merge_range(0, 0, 9, 0, "Exported today")
+        sheet = book.add_worksheet("A & B")
+        sheet.write_row(top, left, ["class", "score"])
+        sheet.merge_range(top + 1, left, top + 2, left, "red")
+        sheet.merge_range(top + 3, left, top + 4, left, "")
+        sheet.merge_range(top + 5, left, top + 7, left, "blue")
+        sheet.write_column(top + 1, left + 1, [1, 2, 3, 4, 5, 6, None, 8])
+    reading = read(path)
+    assert reading.columns == {
+        "class": ["red", "red", None, None, "blue", "blue", None],
+        "score": [1, 2, 3, 4, 5, 6, 8],
+    }
+    assert "merged" in reading.notes
+
+
+def test_a_header_of_two_rows_with_merged_cells(read, tmp_path):
+    with xlsxwriter.Workbook(path := tmp_path / "book.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.merge_range("A1:A2", "姓名")
+        sheet.merge_range("B1:C1", "成绩")
+        sheet.write_row("B2", ["语文", "数学"])
+        for number, row in enumerate([["甲", 80, 70], ["乙", 60, 90], ["平均分", 70, 80]], 2):
+            sheet.write_row(number, 0, row)
+    assert read(path).columns == {"姓名": ["甲", "乙"], "语文": [80, 60], "数学": [70, 90]}
+
+
+def test_percentages_of_a_workbook_and_of_text_are_joined_on_one_scale(read, tmp_path):
+    pl.DataFrame({"share": [0.86, 0.07], "n": [1, 2]}).write_excel(book := tmp_path / "a.xlsx")
+    (text := tmp_path / "b.csv").write_text("share,n\n55%,100\n90%,200\n")
+    assert read_table([book, text]).rows() == [(0.86, 1), (0.07, 2), (0.55, 100), (0.9, 200)]
+    assert read_table([text, book]).rows() == [(55, 100), (90, 200), (86, 1), (7, 2)]

@@ -108,9 +108,11 @@ def explain_row(model: Model, source: Source, number: int, **options: Any) -> "E
 
 def with_numbers(batch: pl.DataFrame) -> pl.DataFrame:
     """For a spreadsheet: text columns that hold only plain numbers, as numbers. Codes such as 007 stay text."""
-    return pl.DataFrame(
-        [
-            cells.cast(pl.Float64) if cells.dtype == pl.String and cells.str.contains(_PLAIN_NUMBER).all() else cells
-            for cells in batch.get_columns()
-        ]
-    )
+
+    def converted(cells: pl.Series) -> pl.Series:
+        if cells.dtype != pl.String or not cells.str.contains(_PLAIN_NUMBER).all():
+            return cells
+        numbers = cells.cast(pl.Float64)
+        return numbers if numbers.n_unique() == cells.n_unique() else cells  # 250.1 beside 250.10 is a code too
+
+    return pl.DataFrame(list(map(converted, batch.get_columns())))

@@ -42,6 +42,7 @@ class Training(NamedTuple):
     def about(self, arguments: Namespace) -> dict[str, Any]:
         """What a model keeps, so that later files are read the same way."""
         meanings = {name: getattr(arguments, name) for name in REMEMBERED}
+        meanings["habits"] = self.examples.source.habits.saved()
         return {"columns": self.source.columns, "target": asdict(self.target), **meanings}
 
 

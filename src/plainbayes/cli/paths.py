@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from plainbayes.errors import InputError
+from plainbayes.files.formats.opening import TABLE_NAME
 from plainbayes.files.model_file import SavedModel, read_model
 from plainbayes.files.results import refuse_overwrite
 
@@ -23,6 +24,8 @@ def check_outputs(outputs: Iterable[str | None], inputs: Iterable[str]) -> None:
         refuse_overwrite(path, inputs)
         if str(path) == "-":
             raise InputError("Only predictions can go to standard output. Give a file's name in place of -.")
+        if path.is_file() and TABLE_NAME.fullmatch(path.name):
+            raise InputError(f"{path} is a table, and this output is not. Choose another name, so that it is kept.")
         if path.is_dir() or not path.parent.is_dir():
             cause = "it is a folder" if path.is_dir() else f"there is no folder {path.parent}"
             raise InputError(f"{path} cannot be written: {cause}.")

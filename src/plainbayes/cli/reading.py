@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from argparse import Namespace
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
@@ -9,11 +10,13 @@ from typing import TYPE_CHECKING, Any
 from plainbayes.cli.console import Console
 from plainbayes.cli.options import words
 from plainbayes.display import shortened
-from plainbayes.errors import InputError, note, quoted, suggestion
+from plainbayes.errors import DataNote, InputError, note, quoted, suggestion
+from plainbayes.files.cells.habits import Habits
+from plainbayes.files.formats.header import are_unnamed
 from plainbayes.files.options import ReadArguments
 from plainbayes.files.source import Source
 from plainbayes.files.target import Target
-from plainbayes.model.tables.kinds import KINDS, TEXT
+from plainbayes.model.tables.kinds import KINDS, TEXT, n_words
 from plainbayes.scale.sample import Batch, Sample
 
 if TYPE_CHECKING:  # inspect has no model, and would wait for Numba
@@ -27,6 +30,7 @@ def open_data(arguments: Namespace, console: Console, paths: Sequence[str], mode
     if model:
         options |= {name: model.about.get(name) for name in REMEMBERED if options[name] is None}
         options["known_columns"] = _layouts(model, getattr(arguments, "target", None))
+        options["habits"] = _habits(model)
         kinds = getattr(model.schema, "kinds", {})
         if list(kinds.values()) == [TEXT] and "target" not in arguments:  # rows to score or learn need their labels
             options["documents"] = *kinds, list(map(str, model.classes.tolist()))
@@ -43,6 +47,31 @@ def _layouts(model: Model, target: str | None) -> list[list[str]]:
         place = int(target) % (len(names) + 1)
         return [[*names[:place], "(target)", *names[place:]]]
     return [names] if names else []
+
+
+def _habits(model: Model) -> Habits:
+    try:
+        return Habits.from_saved(**model.about.get("habits", {}))
+    except (TypeError, ValueError):
+        raise InputError("The model file is damaged: it does not say how to read cells. Train it again.") from None
+
+
+def refuse_misplaced_text(source: Source, model: Model) -> None:
+    """Matched by position, documents that stand where the labels stood would be passed over for another column."""
+    target, kinds = saved_target(model), getattr(model.schema, "kinds", {})
+    texts = [name for name, kind in kinds.items() if kind == TEXT]
+    if not target or len(texts) != 1 or not are_unnamed(texts) or not {target.column, *texts} <= set(source.columns):
+        return
+    with warnings.catch_warnings(action="ignore", category=DataNote):  # predicting gives the same notes
+        head = next(iter(source.select({target.column: "text", texts[0]: "text"}))).head(200)
+    labels, documents = (n_words(cells.drop_nulls().to_list()) for cells in head.get_columns())
+    known = {*map(str, model.classes.tolist()), *target.relabel}
+    if labels > max(documents, 2.5) and known.isdisjoint(head.to_series()):
+        place, text_place = source.columns.index(target.column), source.columns.index(texts[0])
+        raise InputError(
+            f"The model has its labels in column {place} and its text in column {text_place}, but here the text seems "
+            f"to be in column {place}. Give a file with the text alone, or with the columns in the model's order."
+        )
 
 
 def saved_target(model: Model) -> Target | None:

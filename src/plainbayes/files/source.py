@@ -13,6 +13,7 @@ import polars as pl
 from plainbayes.errors import InputError, listed, note, quoted, suggestion
 from plainbayes.files.atomic import PathLike
 from plainbayes.files.cells.columns import ColumnReader, ColumnType
+from plainbayes.files.cells.habits import Habits
 from plainbayes.files.formats.delimited import Delimited
 from plainbayes.files.formats.folder import Documents
 from plainbayes.files.formats.frames import Frame
@@ -65,6 +66,7 @@ class Source:
 
     `known_columns` are the column lists that a file without a header may have; the first of the right length
     names its columns. Given `documents`, a model's only column and its labels, plain text has a row for each line.
+    `habits` are those of the training file.
     `progress` is called with the share of the input that the current pass has read.
     """
 
@@ -74,10 +76,11 @@ class Source:
         *,
         known_columns: Sequence[Sequence[str]] = (),
         documents: tuple[str, Sequence[str]] | None = None,
+        habits: Habits | None = None,
         progress: Callable[[float], object] | None = None,
         **options: Unpack[ReadArguments],
     ) -> None:
-        self._options = ReadOptions(**options)
+        self._options, self._habits = ReadOptions(**options), habits or Habits()
         self.progress = progress
         self.paths: list[Path] = []
         self._readers: list[Reader]
@@ -109,6 +112,14 @@ class Source:
         """How the input was read, such as "semicolon-separated, UTF-8, with a header, decimal comma"."""
         ways = dict.fromkeys(", ".join(reader.describe()) or "a Polars frame" for reader in self._readers)
         return f"{len(self._readers):,} files: " * (len(self._readers) > 1) + "; ".join(ways)
+
+    @property
+    def habits(self) -> Habits:
+        """Of the cells read so far."""
+        habits = Habits()
+        for column in self._columns:
+            column.add_habits(habits)
+        return habits
 
     def column(self, name: str | int) -> str:
         """The column with this name, or at this position: 0 is the first and -1 the last."""
@@ -162,7 +173,9 @@ class Source:
         self._types, self._copies = types, dict.fromkeys(copies)
         self._kept: list[pl.DataFrame] = []
         self._noted = False
-        self._columns = [ColumnReader(name, kind, self._options, self.is_typed) for name, kind in types.items()]
+        self._columns = [
+            ColumnReader(name, kind, self._options, self.is_typed, self._habits) for name, kind in types.items()
+        ]
 
     def _pass(self) -> Iterator[pl.DataFrame]:
         if self._kept:
@@ -208,14 +221,16 @@ class Source:
                         self.progress((done + share * reader.size) / total)
                     if len(cells[0]):
                         is_empty = False
-                        yield self._batch([cells[places[position]] for position in wanted], reader.decimal)
+                        yield self._batch([cells[places[position]] for position in wanted], reader)
             done += reader.size
         if is_empty:
-            yield self._batch([pl.Series(dtype=pl.String) for _ in (*self._types, *self._copies)], None)
+            yield self._batch([pl.Series(dtype=pl.String) for _ in (*self._types, *self._copies)], self._readers[0])
 
-    def _batch(self, cells: list[pl.Series], decimal: str | None) -> pl.DataFrame:
+    def _batch(self, cells: list[pl.Series], reader: Reader) -> pl.DataFrame:
         def read(position: int) -> pl.Series:
-            return self._columns[position].read(cells[position], self._options.decimal or decimal)
+            return self._columns[position].read(
+                cells[position], self._options.decimal or reader.decimal, reader.is_workbook
+            )
 
         positions = range(len(self._columns))
         columns = run_tasks(read, positions) if len(cells[0]) > 10_000 else list(map(read, positions))

@@ -91,9 +91,13 @@ class Recipe:
         if self.method != "auto":
             return table, labels
         rows = labels.weighted_rows()
-        if len(rows) > 1.2 * size:
+        if is_thinned := len(rows) > 1.2 * size:
             rows = rows[sampled_rows(row_keys(0, len(rows)) if keys is None else keys[rows], labels.codes[rows], size)]
-        return (table, labels) if len(rows) == n_rows else (table.take(rows), labels.take(rows))
+        if len(rows) == n_rows:
+            return table, labels
+        sample = table.take(rows)
+        sample.is_sample = is_thinned or table.is_sample  # or else these are all the rows that will be counted
+        return sample, labels.take(rows)
 
     def _fit_sample(self, sample: Table, labels: Labels, classes: Array | None) -> tuple[Model, Table]:
         """A whole model of these rows, and the rows as it accepts them."""

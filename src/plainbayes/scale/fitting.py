@@ -34,7 +34,7 @@ def planned(
     `found` are the classes of the input, if the rows may lack some.
     """
     X, y, weights = rows
-    table = Table.of(X)
+    table = Table.of(X).take(slice(None))  # a sample, whose notes the counting will give
     labels = read_labels(y, table.shape[0], weights).with_weight()
     if found is not None:
         labels = relabelled(labels, united(labels.classes, found))

@@ -48,13 +48,14 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace, console: Console) -> None:
     from plainbayes.analysis.predictions import class_place, predictions, probability_column, top_rows, with_numbers
     from plainbayes.cli.paths import load_model
-    from plainbayes.cli.reading import chosen_columns, named_columns, open_data
+    from plainbayes.cli.reading import chosen_columns, named_columns, open_data, refuse_misplaced_text
     from plainbayes.files.results import write_results
 
     model = load_model(arguments.model).model
     if arguments.top and arguments.label is None:
         raise InputError(f"--top needs --class, the class to rank by: one of {listed(model.classes)}.")
     source = open_data(arguments, console, arguments.data, model)
+    refuse_misplaced_text(source, model)
     keep = source.columns if arguments.keep_all else named_columns(source, [*source.identifiers, *arguments.keep])
     asked = [] if arguments.label is None else [class_place(model, arguments.label)]
     classes = range(len(model.classes)) if arguments.probabilities else asked

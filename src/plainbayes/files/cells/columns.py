@@ -9,6 +9,7 @@ import polars as pl
 from plainbayes.errors import InputError, quoted
 from plainbayes.files.cells.categories import TextReader
 from plainbayes.files.cells.dates import SHORT_YEAR, DateReader, find_date
+from plainbayes.files.cells.habits import Habits
 from plainbayes.files.cells.numbers import NumberReader
 from plainbayes.files.cells.reader import SPACES, CellReader
 from plainbayes.files.options import ReadOptions
@@ -27,19 +28,22 @@ class ColumnReader:
     `is_typed` says that the input stores its own types.
     """
 
-    def __init__(self, name: str, wanted: ColumnType | None, options: ReadOptions, is_typed: bool) -> None:
+    def __init__(
+        self, name: str, wanted: ColumnType | None, options: ReadOptions, is_typed: bool, habits: Habits
+    ) -> None:
         self.settled = wanted in ("number", "date", "text")
         self._name = name
         self._wanted = wanted
         self._options = options
         self._is_typed = is_typed
+        self._scale, self._day_first = habits.scales.get(name), habits.day_first
         self._text = TextReader(name, options, wanted == "label", whole=wanted == "label" and not is_typed)
         self._reader: CellReader | None = self._text if wanted or is_typed else None
         self.remark: str | None = None
         if wanted == "number":
-            self._reader = NumberReader(name, options, whole=False)
+            self._reader = NumberReader(name, options, whole=False, scale=self._scale)
         elif wanted == "date":
-            self._reader = DateReader(name, options, with_times=True)
+            self._reader = DateReader(name, options, with_times=True, usual_day_first=self._day_first)
         elif wanted not in (None, "text", "category", "label"):
             raise InputError(f"{quoted(wanted)} is no column type: number, date, text, category or label.")
 
@@ -47,13 +51,20 @@ class ColumnReader:
     def outdated(self) -> bool:
         return self._text.outdated
 
+    def add_habits(self, habits: Habits) -> None:
+        reader = self._reader
+        if isinstance(reader, DateReader) and habits.day_first is None:
+            habits.day_first = reader.shown_day_first
+        elif isinstance(reader, NumberReader) and reader.scale and reader.scale.may_be_percent:
+            habits.scales[self._name] = reader.scale
+
     def take_notes(self) -> Counter[str]:
         """The notes since they were last taken."""
         reader = self._reader or self._text
         notes, reader.notes = reader.notes, Counter()
         return notes
 
-    def read(self, cells: pl.Series, decimal: str | None) -> pl.Series:
+    def read(self, cells: pl.Series, decimal: str | None, in_workbook: bool) -> pl.Series:
         cells = cells.alias("")  # Polars takes some names for patterns
         if self._is_typed and (kept := self._as_stored(cells)) is not None:
             return kept
@@ -63,7 +74,7 @@ class ColumnReader:
         self._reader = self._reader or self._choose_reader(cells, decimal)
         values = (self._reader or self._text).read(cells, decimal, self.settled)
         if values is not None:
-            return values
+            return self._reader.on_one_scale(values, in_workbook) if isinstance(self._reader, NumberReader) else values
         if isinstance(self._reader, DateReader) and self._reader.ambiguity:
             self.remark = f"{self._reader.ambiguity}, so it stays text (see --day-first, --month-first)"
         self._reader = self._text
@@ -76,7 +87,7 @@ class ColumnReader:
         if len(values) < 2:  # a single word may stand in for gaps among later numbers
             values = self._values(cells.unique(maintain_order=True).head(200))
         if find_date(values):
-            return DateReader(self._name, self._options, with_times=False)
+            return DateReader(self._name, self._options, with_times=False, usual_day_first=self._day_first)
         if values and all(map(SHORT_YEAR.fullmatch, values)):
             self.remark = (
                 f"The century is unclear in {quoted(values[0])} of {quoted(self._name)}, so it stays text "
@@ -84,7 +95,7 @@ class ColumnReader:
             )
         if any(map(_NUMBER_START.match, values)):
             has_fractions = decimal != "," and any(map(_FRACTION.fullmatch, values))  # saves trying integers
-            return NumberReader(self._name, self._options, whole=not has_fractions)
+            return NumberReader(self._name, self._options, whole=not has_fractions, scale=self._scale)
         return self._text if values else None
 
     def _values(self, cells: pl.Series) -> list[str]:

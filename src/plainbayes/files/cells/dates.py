@@ -34,10 +34,11 @@ def find_date(cells: list[str]) -> re.Match[str] | None:
 class DateReader(CellReader):
     """Gives Date until a cell has a time, then Datetime, in UTC where a zone is written."""
 
-    def __init__(self, name: str, options: ReadOptions, with_times: bool) -> None:
+    def __init__(self, name: str, options: ReadOptions, with_times: bool, usual_day_first: bool | None) -> None:
         super().__init__(name, options)
         self.ambiguity: str | None = None  # says why, if the order of day and month is unknown
-        self._day_first = options.day_first
+        self.shown_day_first: bool | None = None  # if the cells themselves have shown it
+        self._day_first, self._usual_day_first = options.day_first, usual_day_first
         self._with_times = with_times
         self._cells = self._words = 0
 
@@ -74,9 +75,11 @@ class DateReader(CellReader):
         by_day, by_month = _parse(cells, pattern), _parse(cells, f"%m{match[1]}%d{pattern[5:]}")
         if self._day_first is None:
             if by_day.null_count() != by_month.null_count():
-                self._day_first = by_day.null_count() < by_month.null_count()
+                self._day_first = self.shown_day_first = by_day.null_count() < by_month.null_count()
             elif match[1] == ".":  # no country writes month.day.year
                 self._day_first = True
+            elif self._usual_day_first is not None:
+                return by_day if self._usual_day_first else by_month
             elif len(differing := cells.filter(by_day != by_month)):
                 self.ambiguity = f"Day or month may be first in {quoted(differing[0])} of {self.name}"
         return by_day if self._day_first else by_month

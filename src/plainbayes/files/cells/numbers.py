@@ -7,6 +7,7 @@ from collections.abc import Iterable
 import polars as pl
 
 from plainbayes.errors import InputError, quoted
+from plainbayes.files.cells.habits import Scale
 from plainbayes.files.cells.reader import GAPS, CellReader, only, tally
 from plainbayes.files.options import ReadOptions
 
@@ -25,14 +26,17 @@ _MANY = 20  # different numbers; a column with fewer loses little by being read 
 class NumberReader(CellReader):
     """Gives Int64 for as long as every number is written as an integer, then Float64."""
 
-    def __init__(self, name: str, options: ReadOptions, whole: bool) -> None:
+    def __init__(self, name: str, options: ReadOptions, whole: bool, scale: Scale | None) -> None:
         super().__init__(name, options)
+        self.scale = scale  # of the training file, or else of the first batch with signs or from a workbook
         self._whole = whole
         self._cells = self._words = 0
         self._has_long_integers = False
         self._unit = ""
+        self._has_sign = False  # whether most of this batch is written with %
 
     def read(self, cells: pl.Series, decimal: str | None, settled: bool) -> pl.Series | None:
+        self._has_sign = False
         if self.gaps is not GAPS:  # the user's gaps may be numbers
             cells = self.tidy(cells)
         values = self._cast(cells, decimal)
@@ -48,6 +52,19 @@ class NumberReader(CellReader):
         assert values is not None
         self._whole = values.dtype == pl.Int64
         return values if settled or not self._are_codes(cells, values) else None
+
+    def on_one_scale(self, values: pl.Series, in_workbook: bool) -> pl.Series:
+        """The batch just read, with percentages as the earlier ones were."""
+        if not (self._has_sign or in_workbook):
+            return values
+        own = Scale.of(values, self._has_sign)
+        self.scale = self.scale if self.scale and self.scale.size else own
+        if (factor := self.scale.factor_for(own)) == 1:
+            return values
+        example = "0.86 as 86%" if factor > 1 else "86% as 0.86"
+        self.notes[f"Percentages in {self.name} put on the scale of the earlier rows ({example})"] += _filled(values)
+        self._whole = False
+        return (values * factor).cast(pl.Float64).round_sig_figs(14)
 
     def _cast(self, cells: pl.Series, decimal: str | None) -> pl.Series | None:
         """The cells as numbers, if Polars can read every one that is not a plain gap. Notes those gaps."""
@@ -72,6 +89,7 @@ class NumberReader(CellReader):
             self._unit = str(unit) if is_usual else ""
         is_read = odd["unit"].is_in(["", self._unit]) & _floats(odd["plain"], ".").is_finite()
         read, unread = odd.filter(is_read), odd.filter(~is_read.fill_null(False))
+        self._has_sign = 2 * read["count"].filter(read["unit"] == "%").sum() > _filled(cells)
         kept = cells.str.replace(",", ".", literal=True) if decimal == "," else cells
         plain = kept.zip_with(is_plain, cells.replace_strict(read["cell"], read["plain"], default=None))
         if not settled and not self._bears(unread.filter(~unread["cell"].str.contains(_STAND_IN)), plain):

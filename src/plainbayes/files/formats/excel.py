@@ -4,6 +4,7 @@ import re
 import zipfile
 from collections.abc import Collection
 from pathlib import Path
+from xml.etree.ElementTree import ParseError
 
 import fastexcel
 import polars as pl
@@ -11,22 +12,31 @@ import polars as pl
 from plainbayes.errors import InputError, listed, quoted, suggestion
 from plainbayes.files import options as limits
 from plainbayes.files.formats.grid import HEAD_ROWS, GridReader
+from plainbayes.files.formats.merged_cells import column_number, filled_down, find_merges
 from plainbayes.files.formats.reader import Batches, Notes, reading
 from plainbayes.files.options import ReadOptions
 
+_DAMAGE = fastexcel.FastExcelError, zipfile.BadZipFile, RuntimeError, UnicodeError, ParseError, KeyError, StopIteration
+
 
 class Sheet(GridReader):
+    is_workbook = True
+
     def __init__(self, path: Path, name: str, options: ReadOptions, known: Collection[str]) -> None:
         super().__init__(name, path.stat().st_size)
-        with reading(name, (fastexcel.FastExcelError, zipfile.BadZipFile, RuntimeError, UnicodeError)):
+        with reading(name, _DAMAGE):
             if zipfile.is_zipfile(path):
                 _check_archive(path, name)
             book = fastexcel.read_excel(path.read_bytes())
             sheet = self._choose(book, options.sheet)
             grid = sheet.to_polars()
             numbers = book.load_sheet(sheet.name, header_row=None, dtypes="float").to_polars()
+            grid = pl.DataFrame(map(_in_full, grid.get_columns(), numbers.get_columns()))
+            if grid.height and zipfile.is_zipfile(path) and (merges := find_merges(path, sheet.name)):
+                first_row = book.load_sheet(sheet.name, header_row=None, skip_rows=0).height - grid.height
+                grid = filled_down(grid, merges, first_row, sheet.selected_columns[0].absolute_index)
+                self.remarks.append(f"Gave the value of each merged cell in {name} to all of its rows")
         self.facts.append(f"Excel, sheet {quoted(sheet.name)}")
-        grid = pl.DataFrame(map(_in_full, grid.get_columns(), numbers.get_columns()))
         start = self.find_table(list(map(list, grid.head(HEAD_ROWS).fill_null("").rows())), options.header, known)
         self._grid = grid.slice(start)
 
@@ -90,5 +100,4 @@ def _check_archive(path: Path, name: str) -> None:
 
 def _area(cells: list[tuple[bytes, bytes]]) -> int:
     """The size of the rectangle from A1 that covers cells such as (b"XFD", b"12")."""
-    widths = (sum((letter - 64) * 26**at for at, letter in enumerate(name[::-1])) for name in dict(cells))
-    return max(widths) * max(int(row) for _, row in cells)
+    return max(map(column_number, dict(cells))) * max(int(row) for _, row in cells)

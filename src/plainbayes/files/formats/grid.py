@@ -22,7 +22,7 @@ from plainbayes.files.formats.reader import Notes, Reader
 from plainbayes.files.options import check_width
 
 HEAD_ROWS = 100
-_FOOTER = re.compile(r"(?i)(?:grand )?totals?:?|sum|summe|gesamt|合计|总计|```")
+_FOOTER = re.compile(r"(?i)(?:grand )?totals?:?|sum|summe|gesamt|average|合计|总计|平均[分值]?|```")
 
 
 class GridReader(Reader):

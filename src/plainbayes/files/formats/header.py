@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection
+from itertools import groupby
 from statistics import median_high
 
 from plainbayes.files.cells.categories import name_key
@@ -103,9 +104,27 @@ def _counts_up(cells: list[str], next_cells: list[str]) -> bool:
 
 def is_units(row: list[str], body: list[list[str]], numeric: list[int]) -> bool:
     """Whether a row has words over the numbers, and nothing that occurs further down."""
-    words = sum(is_word(row[place]) for place in numeric)
+    words = [row[place] for place in numeric if is_word(row[place])]
+    if all(word.strip("-–—./") == "" for word in words):
+        return False
+    for place in set(range(len(row))).difference(numeric):
+        # A pupil who was absent from every test has an ID or a name like those of the others.
+        is_like_others = row[place] and 2 * sum(_shape(other[place]) == _shape(row[place]) for other in body) >= len(
+            body
+        )
+        if is_like_others and (len(set(words)) == 1 or "9" in _shape(row[place])):
+            return False
     return (
-        words >= min(2, max(n_filled(row), 1))
+        len(words) >= min(2, max(n_filled(row), 1))
         and not any(NUMBER.fullmatch(cell) for cell in row)
         and not any(cell and cell == other[place] for other in body for place, cell in enumerate(row))
     )
+
+
+def _shape(cell: str) -> str:
+    """A9 for S1024, Aa Aa for a name of two words, and x for a script without case."""
+    kinds = (
+        "9" if c.isdigit() else "A" if c.isupper() else "a" if c.islower() else "x" if c.isalpha() else c
+        for c in cell[:40]
+    )
+    return "".join(kind for kind, _ in groupby(kinds))

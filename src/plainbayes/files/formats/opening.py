@@ -17,7 +17,7 @@ from plainbayes.files.formats.json_lines import JsonLines
 from plainbayes.files.formats.reader import Reader, reading
 from plainbayes.files.options import ReadOptions
 
-_TABLE_NAME = re.compile(r"(?i).*\.(csv|tsv|jsonl|ndjson|parquet|xlsx)(\.gz)?")
+TABLE_NAME = re.compile(r"(?i).*\.(csv|tsv|jsonl|ndjson|parquet|xlsx)(\.gz)?")
 _JSON_START = re.compile(rb'\s*(?:(?:#|//|```).*\n\s*)?(?:\[\s*)?\{\s*(?:"[^"]*"\s*:|\})')  # even after a comment
 
 
@@ -29,7 +29,7 @@ def open_readers(path: Path, options: ReadOptions, known: Collection[str]) -> li
             return [_open_stream(path, name, options, known)]
         if path.is_dir():
             files = visible_files(path)
-            if files and all(_TABLE_NAME.fullmatch(file.name) for file in files):
+            if files and all(TABLE_NAME.fullmatch(file.name) for file in files):
                 return [reader for file in files for reader in open_readers(file, options, known)]
             return [Documents(path, files, options.encoding)]
         if not path.exists():

@@ -20,6 +20,7 @@ class Reader(ABC):
 
     columns: list[str]
     headed = True
+    is_workbook = False
     schema: dict[str, pl.DataType] | None = None  # only where the format stores its types
     decimal: str | None = "."  # None where the file does not tell
 

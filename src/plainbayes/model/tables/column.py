@@ -21,8 +21,9 @@ class Named(NamedTuple):
 
 
 class Column:
-    def __init__(self, name: str, values: Any) -> None:
+    def __init__(self, name: str, values: Any, is_noted: bool = False) -> None:
         self.name, self.values = name, values
+        self._is_noted = is_noted  # whether its unreadable cells have been counted
 
     @cached_property
     def storage(self) -> str:
@@ -72,7 +73,8 @@ class Column:
                 return array
         codes, values = self.distinct
         numbers = list(map(as_days if dates else as_number, values.tolist()))
-        if None in numbers:
+        if None in numbers and not self._is_noted:
+            self._is_noted = True
             note_unreadable(self.name, dates, int(np.array([n is None for n in numbers]).take(codes).sum()))
         return np.array(numbers, np.float64).take(codes)
 

@@ -87,7 +87,7 @@ def _counts_rows(sample: Column, table: Table) -> bool:
     if table.shape[0] < _FEWEST_ROW_NUMBERS:
         return False
     if sample.storage == "object" and None in map(as_number, sample.distinct.values.tolist()):
-        return False  # reading it here would note the unreadable cells twice
+        return False  # choosing kinds gives no note on unreadable cells
     # The sample's steps are too wide to tell by, but it spares most columns the look at all their rows.
     if not _rises(sample.numbers()):
         return False
@@ -132,6 +132,11 @@ def _is_numbering(sample: Column, n_rows: int) -> bool:
     return differ and bool(_ID_NAME.search(name) or 0.8 * n_rows < np.ptp(values) < 3 * n_rows)
 
 
+def n_words(cells: list[str]) -> float:
+    """On average, in the start of each."""
+    return float(np.mean([len(_WORD.findall(cell[:200])) for cell in cells] or 0))
+
+
 def _kind_of_cells(sample: Column, table: Table) -> str:
     codes, values = sample.distinct
     numbers = list(map(as_number, values.tolist()))
@@ -153,9 +158,8 @@ def _kind_of_cells(sample: Column, table: Table) -> str:
     if readable and (len(strings) < len(cells) or len(cells) > 20 or any("." in cell for cell in strings)):
         return NUMBER
 
-    n_words = np.mean([len(_WORD.findall(cell[:200])) for cell in strings] or 0)
     varied = len(cells) > min(100, n_rows / 2)
-    if n_words >= (1.5 if table.shape[1] == 1 else 2.5 if varied else 6):
+    if n_words(strings) >= (1.5 if table.shape[1] == 1 else 2.5 if varied else 6):
         return TEXT
     if all_differ and n_rows >= _FEWEST_IDS:
         # In a long table, a sample may differ throughout though each value recurs.

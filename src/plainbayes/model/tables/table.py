@@ -15,10 +15,15 @@ from plainbayes.records import Array
 
 
 class Table:
-    """Columns without names are called x0, x1 and so on, and a lone column of documents is called text."""
+    """Columns without names are called x0, x1 and so on, and a lone column of documents is called text.
 
-    def __init__(self, source: Any, names: Sequence[str], dates: frozenset[str] = frozenset()) -> None:
-        self.source, self.names, self.dates = source, names, dates
+    One that `is_sample` gives no notes on its cells, which the whole table will give.
+    """
+
+    def __init__(
+        self, source: Any, names: Sequence[str], dates: frozenset[str] = frozenset(), is_sample: bool = False
+    ) -> None:
+        self.source, self.names, self.dates, self.is_sample = source, names, dates, is_sample
         self.shape: tuple[int, int] = len(source), len(names)
         self._columns: dict[str, Column] = {}
 
@@ -50,7 +55,7 @@ class Table:
 
     def under(self, names: Sequence[str], dates: frozenset[str]) -> "Table":
         """The same cells under a model's column names, keeping what was worked out if those are its own."""
-        table = Table(self.source, names, dates)
+        table = Table(self.source, names, dates, self.is_sample)
         if names is self.names or tuple(names) == tuple(self.names):
             table._columns, table.places = self._columns, self.places
         return table
@@ -75,14 +80,15 @@ class Table:
                 values = (
                     source.to_series(place) if is_from("polars", "DataFrame", source) else source[source.columns[place]]
                 )
-            self._columns[name] = Column(name, values)
+            self._columns[name] = Column(name, values, self.is_sample)
         return self._columns[name]
 
     def take(self, rows: Array | slice) -> "Table":
         if is_from("polars", "DataFrame", self.source):  # the frame's own gather needs threads, which a fork lacks
-            return Table(type(self.source)([column[rows] for column in self.source]), self.names, self.dates)
-        source = self.source.iloc if hasattr(type(self.source), "iloc") else self.source
-        return Table(source[rows], self.names, self.dates)
+            taken = type(self.source)([column[rows] for column in self.source])
+        else:
+            taken = (self.source.iloc if hasattr(type(self.source), "iloc") else self.source)[rows]
+        return Table(taken, self.names, self.dates, is_sample=True)
 
     @cached_property
     def rows(self) -> list[Sequence[Any]]:
