@@ -8,7 +8,8 @@ from plainbayes.estimators.base import Classifier, flat, learned, require_same_c
 from plainbayes.model.core import Model
 from plainbayes.model.guessed_kinds import guessed_kinds, require_kinds
 from plainbayes.model.inputs.labels import read_classes
-from plainbayes.model.recipe import Recipe, priors_by_label
+from plainbayes.model.inputs.parameters import priors_by_label
+from plainbayes.model.recipe import Recipe
 from plainbayes.model.tables.schema import TableSchema
 from plainbayes.model.words.part import MAX_WORDS
 from plainbayes.scale import fitting

@@ -12,17 +12,16 @@ import numpy as np
 from plainbayes.errors import InputError, listed, note, quoted
 from plainbayes.families.labels import Labels
 from plainbayes.families.prior import Prior
-from plainbayes.libraries import is_from
 from plainbayes.model.automatic.choosing import choose_features
 from plainbayes.model.automatic.method import fit_weights
 from plainbayes.model.automatic.table_part import TablePart
 from plainbayes.model.automatic.text import WeightedWords
 from plainbayes.model.core import Model
 from plainbayes.model.inputs.labels import read_labels, relabelled, united
-from plainbayes.model.inputs.parameters import given_priors, non_negative
+from plainbayes.model.inputs.parameters import given_priors, non_negative, priors_by_label
 from plainbayes.model.parts import Part
 from plainbayes.model.sampling import row_keys, sampled_rows
-from plainbayes.model.tables.groups import groups_by, one_of_each, with_group_column
+from plainbayes.model.tables.groups import independent_rows, with_group_column
 from plainbayes.model.tables.kinds import CATEGORY, DATE, NUMBER, TEXT, by_column, choose_kinds, group_column
 from plainbayes.model.tables.schema import TableSchema
 from plainbayes.model.tables.table import Table
@@ -32,14 +31,7 @@ from plainbayes.records import Array
 from plainbayes.text import Tokenizer
 
 METHODS = ("auto", "textbook", "gaussian", "multinomial", "complement", "bernoulli", "categorical")
-_FEWEST_GROUPS, _FEW_ROWS = 100, 20
 _SAMPLE_ROWS, _SAMPLE_CELLS, _FEWEST_SAMPLE_ROWS = 50_000, 1 << 22, 5_000
-
-
-def priors_by_label(priors: Any, classes: Array) -> Any:
-    """A pandas series over the classes as a dict: `value_counts` puts them in another order."""
-    is_labelled = is_from("pandas", "Series", priors) and set(priors.index) == set(classes.tolist())
-    return priors.to_dict() if is_labelled else priors
 
 
 @dataclass(frozen=True)
@@ -109,7 +101,7 @@ class Recipe:
         sample = schema.accept(sample)
         if self.method != "auto":
             return model.learn(sample, labels), sample
-        rows, own = _independent_rows(sample, labels, group_column(schema.left_out))
+        rows, own = independent_rows(sample, labels, group_column(schema.left_out))
         model = fit_weights(model.learn(rows, own), rows, relabelled(own, known), growing=True)
         model = model if rows is sample else model.counted(sample, labels)
         return replace(model, weighed_on=float(model.class_count.sum())), sample
@@ -159,12 +151,3 @@ class Recipe:
         if self.tokenizer not in (None, "segmented"):
             raise InputError(f"tokenizer must be None, 'segmented' or a function. Got {quoted(self.tokenizer)}.")
         return Tokenizer(self.tokenizer or "any_script"), None, int(most)
-
-
-def _independent_rows(sample: Table, labels: Labels, group: str | None) -> tuple[Table, Labels]:
-    """The rows that fit the weights: one for each group, unless a few large groups would leave too little."""
-    if group is not None:
-        rows, own = one_of_each(groups_by(sample.column(group)), labels)
-        if len(rows) >= min(_FEWEST_GROUPS, sample.shape[0] / _FEW_ROWS):
-            return sample.take(rows), own
-    return sample, labels

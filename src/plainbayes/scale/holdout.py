@@ -9,7 +9,7 @@ from plainbayes.model.core import Model
 from plainbayes.model.inputs.labels import read_classes
 from plainbayes.model.recipe import Recipe
 from plainbayes.model.sampling import row_keys
-from plainbayes.model.tables.groups import copied_rows
+from plainbayes.model.tables.copies import copied_rows
 from plainbayes.model.tables.kinds import TEXT, choose_kinds, group_column
 from plainbayes.model.tables.table import Table
 from plainbayes.records import Array

@@ -11,7 +11,8 @@ from plainbayes.families.labels import Labels
 from plainbayes.libraries import is_from, is_sparse
 from plainbayes.model.inputs.distinct import distinct
 from plainbayes.model.inputs.labels import read_labels
-from plainbayes.model.tables.groups import copied_rows, firsts_of, groups_by
+from plainbayes.model.tables.copies import copied_rows
+from plainbayes.model.tables.groups import firsts_of, groups_by
 from plainbayes.model.tables.kinds import TEXT, group_column
 from plainbayes.records import Array, Floats
 

@@ -13,13 +13,13 @@ import numpy as np
 
 from plainbayes.families.labels import Labels
 from plainbayes.model.sampling import scramble
+from plainbayes.model.tables.copies import UNLIKELY
 from plainbayes.records import Array, Floats
 
 N_FOLDS = 5
 _MOST_SCORES = 50_000  # rows times classes
 _MOST_COPIES = 20  # a row that comes more often than this is a common case, not an accident
 _NEVER_COMMON = -50.0  # the log chance of a sentence
-_UNLIKELY = np.log(0.05)  # twins that a row would have by chance
 
 
 class Fingerprints(NamedTuple):
@@ -59,7 +59,7 @@ def hold_out_by_part(prints: Sequence[Fingerprints], is_text: Sequence[bool], la
         keys, codes = whole.keys[order], labels.codes[order]
         variants = np.add.reduceat(np.append(True, keys[1:] != keys[:-1]), firsts)
         copied = (variants > 1) & (variants <= _MOST_COPIES)
-        copied &= documents.log_chance[order[firsts]] + np.log(len(firsts)) < _UNLIKELY
+        copied &= documents.log_chance[order[firsts]] + np.log(len(firsts)) < UNLIKELY
         copied &= ~np.logical_or.reduceat(is_led[order] | (codes != codes[firsts].repeat(sizes)), firsts)
         rows = order[copied.repeat(sizes)]
         leaders[rows], is_led[rows] = order[firsts[copied]].repeat(sizes[copied]), True
@@ -88,7 +88,7 @@ def hold_out(prints: Fingerprints, labels: Labels) -> HeldOut:
     rows, keys, codes, new_row = order[firsts], keys[firsts], codes[firsts], new_row[firsts]
     mass, copies = np.add.reduceat(given[order], firsts), np.diff(firsts, append=len(order))
 
-    unlikely = prints.log_chance[rows] + np.log(len(rows)) < _UNLIKELY
+    unlikely = prints.log_chance[rows] + np.log(len(rows)) < UNLIKELY
     is_tally = unlikely.mean() < 0.5 and (given[order].min() <= _MOST_COPIES or len(rows) < 200)
     if (given == np.rint(given)).all() and (given.max() <= _MOST_COPIES or is_tally):
         copies = mass  # such weights are frequencies

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from plainbayes.errors import InputError, quoted
-from plainbayes.records import Floats
+from plainbayes.libraries import is_from
+from plainbayes.records import Array, Floats
 
 
 def non_negative(value: Any, name: str) -> float:
@@ -29,6 +30,12 @@ def numbers(values: Any, name: str) -> Floats:
     except (TypeError, ValueError):
         pass
     raise InputError(f"The {name!r} parameter must be a list of finite numbers. Got {quoted(values)} instead.")
+
+
+def priors_by_label(priors: Any, classes: Array) -> Any:
+    """A pandas series over the classes as a dict: `value_counts` puts them in another order."""
+    is_labelled = is_from("pandas", "Series", priors) and set(priors.index) == set(classes.tolist())
+    return priors.to_dict() if is_labelled else priors
 
 
 def given_priors(values: Any, name: str, sum_to_one: bool) -> Floats | None:

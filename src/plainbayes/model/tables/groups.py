@@ -1,26 +1,26 @@
-"""Rows that are not independent: several of one person, or copies of one row.
+"""Rows that are not independent, because several are of one person or thing.
 
 A model that has counted one of them knows the others, so they are held out together. A `share` is the chance that a
 row of the input is in the table, which may be a sample.
 """
 
-from collections.abc import Collection
 from typing import Any
 
 import numpy as np
 
 from plainbayes.families.labels import Labels
-from plainbayes.model.sampling import row_keys, scramble
+from plainbayes.model.sampling import row_keys
 from plainbayes.model.tables.column import Column
 from plainbayes.model.tables.kinds import GROUP, IGNORE, by_column, is_named_like_id, may_name_subjects
 from plainbayes.model.tables.table import Table
 from plainbayes.records import Array
 
-_FEWEST_GROUPS, _FEWEST_COPIES = 20, 5
+_FEWEST_GROUPS = 20  # to recognise them by
+_ENOUGH_GROUPS = 100  # to fit weights to
 _MOST_ROWS = 20  # of one subject; a shop or a product with more is a category, which new rows will have too
-_LEAST_REPEATED = 0.02  # of the rows; fewer move a score by under a point
+LEAST_REPEATED = 0.02  # of the rows; fewer move a score by under a point
 _COMPARED_COLUMNS = 50
-_UNLIKELY = np.log(0.05)  # twins that a row would have by chance
+_ID_STORAGE = "integer", "float", "object", "category"
 
 
 def firsts_of(keys: Array) -> Array:
@@ -43,12 +43,7 @@ def with_group_column(table: Table, chosen: Any, labels: Labels, share: float = 
         return chosen
     found = {}
     for name in filter(may_name_subjects, table.names):
-        if fixed.get(name, IGNORE) == IGNORE and table.column(name).storage in (
-            "integer",
-            "float",
-            "object",
-            "category",
-        ):
+        if fixed.get(name, IGNORE) == IGNORE and table.column(name).storage in _ID_STORAGE:
             later, earlier = _pairs(groups_by(table.column(name)), share)
             if _agree(labels.codes, later, earlier, 0.5) and (is_named_like_id(name) or _alike(table, later, earlier)):
                 found[name] = len(later)
@@ -59,7 +54,7 @@ def _pairs(groups: Array, share: float) -> tuple[Array, Array]:
     """The later rows of each group beside its first, or none unless the groups are many and small."""
     sizes, later = np.bincount(groups), np.flatnonzero(groups != np.arange(len(groups)))
     usual_size = 1 + (sizes.take(groups).mean() - 1) / share
-    are_subjects = np.count_nonzero(sizes > 1) >= _FEWEST_GROUPS and 1 + _LEAST_REPEATED <= usual_size <= _MOST_ROWS
+    are_subjects = np.count_nonzero(sizes > 1) >= _FEWEST_GROUPS and 1 + LEAST_REPEATED <= usual_size <= _MOST_ROWS
     later = later if are_subjects else later[:0]
     return later, groups[later]
 
@@ -80,40 +75,15 @@ def _alike(table: Table, later: Array, earlier: Array) -> bool:
     return n_shared >= max(len(names) / 3, 3)
 
 
-def one_of_each(groups: Array, labels: Labels) -> tuple[Array, Labels]:
-    """A random row for each group and class, which weighs as much as all of them."""
+def independent_rows(sample: Table, labels: Labels, group: str | None) -> tuple[Table, Labels]:
+    """A random row for each group and class, as heavy as all of them, unless a few large groups leave too little."""
+    if group is None:
+        return sample, labels
     order = labels.weighted_rows()
     order = order[np.argsort(row_keys(0, len(order)))]
-    _, firsts, codes = np.unique((groups * len(labels.classes) + labels.codes)[order], True, True)
+    keys = groups_by(sample.column(group)) * len(labels.classes) + labels.codes
+    _, firsts, codes = np.unique(keys[order], return_index=True, return_inverse=True)
+    if len(firsts) < min(_ENOUGH_GROUPS, len(order) / _MOST_ROWS):
+        return sample, labels
     rows, weights = order[firsts], np.bincount(codes, labels.weight_of_each()[order]).astype(np.float64)
-    return rows, labels._replace(codes=labels.codes[rows], weights=weights)
-
-
-def copied_rows(table: Table, names: Collection[str], share: float = 1.0) -> Array | None:
-    """For each row the first that equals it, if the table repeats rows that are too unusual to recur by chance."""
-    n_rows, keys = table.shape[0], np.zeros(table.shape[0], np.uint64)
-    fewest = max(_LEAST_REPEATED * share * n_rows, _FEWEST_COPIES)
-    for done, column in enumerate(map(table.column, names), 1):
-        is_number = column.storage in ("integer", "float")
-        keys = scramble(keys) + (column.numbers().astype(float).view(np.uint64) if is_number else column.distinct.codes)
-        # A few columns of measurements tell all the rows apart, which spares the rest.
-        is_due = (done > 2 and done.bit_count() == 1) or done == len(names)
-        if is_due and np.count_nonzero(np.diff(np.sort(keys)) == 0) < fewest:
-            return None
-    each, firsts = np.arange(n_rows), firsts_of(keys)
-    columns = [table.column(name).distinct.codes for name in names]
-    log_twins = np.log(n_rows / share) + sum(np.log(np.bincount(codes).take(codes) / n_rows) for codes in columns)
-    copies, leaders = np.where(log_twins < _UNLIKELY, firsts, each), np.flatnonzero(firsts == each)
-    # Columns that go together make unlikely rows recur too, but then others nearly equal them.
-    alone = leaders[_have_no_neighbour([codes[leaders] for codes in columns], len(leaders))]
-    return copies if (np.bincount(copies)[alone] - 1).sum() >= fewest else None
-
-
-def _have_no_neighbour(columns: list[Array], n_rows: int) -> Array:
-    """Which of these different rows stay unique without a quarter of the columns, for all quarters but one."""
-    quarters = np.zeros((4, n_rows), np.uint64)
-    for place, codes in enumerate(columns):
-        quarters[place % 4] = scramble(quarters[place % 4] + codes + np.uint64(place + 1))
-    without = map(firsts_of, quarters.sum(axis=0) - quarters)
-    alone: Array = np.sum([np.bincount(firsts).take(firsts) > 1 for firsts in without], axis=0) <= 1
-    return alone
+    return sample.take(rows), labels._replace(codes=labels.codes[rows], weights=weights)
