@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 import pytest
 from sklearn.metrics import log_loss
+from sklearn.pipeline import make_pipeline
 
 import plainbayes as pb
 from plainbayes.analysis.studies.dataset import Dataset, find_groups
@@ -34,6 +35,38 @@ def test_rows_of_one_person_flatter_neither_the_score_nor_the_model(name, as_str
     assert log_loss(new["ill"], model.predict_proba(new)) < 0.71
 
 
+def test_a_placeholder_among_the_ids_does_not_hide_the_groups():
+    X, y = visits("patient_id", 2000, as_strings=True)
+    X = X.with_columns(X["patient_id"].clone().scatter(np.arange(0, 240), "unknown"))
+    assert pb.NaiveBayes().fit(X, y).left_out_ == {"patient_id": GROUPING}
+
+
+@pytest.mark.parametrize("name", ["amount_paid", "body_mass_index", "lymph node number"])
+def test_a_measurement_that_copies_share_is_no_id(name):
+    once = people(600)
+    measured = (np.random.default_rng(1).normal(size=600) * 1000 + 4000 * once["ill"].to_numpy()).round()
+    table = pl.concat([once.with_columns(pl.Series(name, measured))] * 2)
+    assert not pb.NaiveBayes().fit(table.drop("ill"), table["ill"]).left_out_
+
+
+def test_products_are_remembered():
+    X, y = visits("product_id", as_strings=True)
+    assert not pb.NaiveBayes().fit(X, y).left_out_
+
+
+def test_an_ignored_column_is_not_refused_for_what_it_holds():
+    table = people(100).with_columns(user=pl.struct("x0", "ward"))
+    for X in table.drop("ill"), table.drop("ill").to_pandas():
+        assert pb.evaluate(pb.NaiveBayes(kinds={"user": "ignore"}), X, table["ill"]).rows == 100
+
+
+def test_copies_outside_the_sample_do_not_make_the_model_overconfident(monkeypatch):
+    monkeypatch.setattr("plainbayes.model.recipe._SAMPLE_ROWS", 4000)
+    table, new = pl.concat([people(3000)] * 8), people(2000, seed=5)
+    model = pb.NaiveBayes().fit(table.drop("ill"), table["ill"])
+    assert log_loss(new["ill"], model.predict_proba(new)) < 0.72
+
+
 def test_the_rivals_are_not_flattered_either():
     result = pb.compare(*visits("patient_id"), models=["textbook", "tree"])
     assert all(entry.accuracy < 0.58 for entry in result.models.values())
@@ -41,7 +74,8 @@ def test_the_rivals_are_not_flattered_either():
 
 def test_a_kind_names_the_groups_or_keeps_the_column():
     X, y = visits("who")
-    assert pb.evaluate(pb.NaiveBayes(kinds={"who": "group"}), X, y).accuracy < 0.58
+    model = pb.NaiveBayes(kinds={"who": "group"})
+    assert pb.evaluate(model, X, y).accuracy == pb.evaluate(make_pipeline(model), X, y).accuracy < 0.58
     assert pb.evaluate(pb.NaiveBayes(kinds={"id": "category"}), X.rename({"who": "id"}), y).accuracy > 0.9
     with pytest.raises(pb.InputError, match="Only one column"):
         pb.NaiveBayes(kinds={"who": "group", "ward": "group"}).fit(X, y)

@@ -6,6 +6,10 @@ import numpy as np
 import polars as pl
 import pytest
 
+import plainbayes as pb
+
+pytestmark = pytest.mark.filterwarnings("ignore::plainbayes.DataNote")
+
 
 def save_attendance(name, percents):
     table = pl.DataFrame({"attendance": percents, "result": np.where(percents > 70, "pass", "fail")})
@@ -16,13 +20,16 @@ def save_attendance(name, percents):
 
 
 @pytest.mark.parametrize(("first", "later"), [("a.csv", "b.xlsx"), ("a.xlsx", "b.csv")])
-@pytest.mark.parametrize("percents", [[45, 60, 86, 100], [86]])
+@pytest.mark.parametrize("percents", [[45, 60, 86, 100], [86], [5], [0, 1]])
 def test_percentages_mean_the_same_in_a_workbook_and_in_text(cli, first, later, percents):
     save_attendance(first, np.random.default_rng(0).integers(40, 101, 200))
     cli(f"train {first} -t result -o m.pbm")
+    Path(first).rename("training" + Path(first).suffix)
     for name in first, later:
         save_attendance(name, np.array(percents))
     assert cli.table(f"predict m.pbm {later}").equals(cli.table(f"predict m.pbm {first}"))
+    for model in pb.load("m.pbm"), pb.NaiveBayes().fit("training" + Path(first).suffix, "result"):
+        np.testing.assert_array_equal(model.predict_proba(Path(later)), model.predict_proba(Path(first)))
 
 
 def test_plain_numbers_are_never_rescaled(cli):

@@ -247,3 +247,8 @@ def test_each_unreadable_cell_is_counted_once(cli, monkeypatch, model, n_sampled
     cells = [f"{x:.3f}" for x in np.random.default_rng(0).random(350)] + [">95"] * 50
     pl.DataFrame({"x": cells, "y": [0, 1] * 200}).write_csv("d.csv")
     assert "not numbers, read as gaps: 50\n" in cli(f"train d.csv -t y --model {model}").err
+
+
+def test_a_dropped_column_may_hold_anything(cli, students):
+    students.with_columns(user=pl.struct("student_id")).write_parquet("d.parquet")
+    assert cli.json("train d.parquet -t result --model textbook --drop user")["left_out"]["user"] == "as asked"

@@ -241,6 +241,7 @@ def test_quotes_are_judged_alike_at_every_offset():
         (",Ann Lee,absent,absent", True),
         (",,points,points", False),
         ("code,text,hours,points", False),
+        ("id,name,points,points", False),
     ],
 )
 def test_a_first_row_without_numbers_may_be_an_absent_pupil(read, row, is_data):

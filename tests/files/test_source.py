@@ -246,3 +246,13 @@ def test_percentages_of_a_workbook_and_of_text_are_joined_on_one_scale(read, tmp
     (text := tmp_path / "b.csv").write_text("share,n\n55%,100\n90%,200\n")
     assert read_table([book, text]).rows() == [(0.86, 1), (0.07, 2), (0.55, 100), (0.9, 200)]
     assert read_table([text, book]).rows() == [(55, 100), (90, 200), (86, 1), (7, 2)]
+
+
+@pytest.mark.parametrize("cells", ["D2:D30", "D2:F30"])
+def test_a_merged_note_beside_the_table_is_no_column(read, tmp_path, cells):
+    with xlsxwriter.Workbook(path := tmp_path / "book.xlsx") as book:
+        sheet = book.add_worksheet()
+        for number, row in enumerate([["a", "b"], *([n, n + 1] for n in range(40))]):
+            sheet.write_row(number, 0, row)
+        sheet.merge_range(cells, "Checked in March")
+    assert list(read(path).columns) == ["a", "b"]

@@ -24,8 +24,8 @@ from plainbayes.files.target import Target, refuse_non_classes, refuse_other_lab
 from plainbayes.model.core import Model
 from plainbayes.model.guessed_kinds import guessed_kinds, require_kinds
 from plainbayes.model.inputs.labels import read_classes, read_labels
-from plainbayes.model.tables.groups import with_group_column
-from plainbayes.model.tables.kinds import CATEGORY, GROUP, may_name_subjects
+from plainbayes.model.tables.groups import may_name_subjects, with_group_column
+from plainbayes.model.tables.kinds import CATEGORY, GROUP
 from plainbayes.model.tables.table import Table
 from plainbayes.scale.examples import Examples
 from plainbayes.scale.sample import Sample, unlabelled_sample
@@ -42,7 +42,7 @@ class Training(NamedTuple):
     def about(self, arguments: Namespace) -> dict[str, Any]:
         """What a model keeps, so that later files are read the same way."""
         meanings = {name: getattr(arguments, name) for name in REMEMBERED}
-        meanings["habits"] = self.examples.source.habits.saved()
+        meanings |= self.examples.source.habits.saved()
         return {"columns": self.source.columns, "target": asdict(self.target), **meanings}
 
 
@@ -82,7 +82,8 @@ def read_training(arguments: Namespace, console: Console) -> Training:
     dropped = set(source.columns).difference(chosen_columns(source, arguments, roles).columns)
     kinds = {name: kind for name, kind in kinds.items() if (name not in dropped or kind == GROUP) and name not in roles}
     # A dropped ID is read all the same, since it may show which rows are of one person.
-    spare = [name for name in source.columns if name in dropped and name not in kinds and may_name_subjects(name)]
+    spare = [name for name in source.plain_columns if name in dropped and may_name_subjects(name)]
+    spare = [name for name in spare if name not in kinds]
     chosen = chosen_columns(source, arguments, [*roles, *kinds, *spare])
     if set(chosen.columns) <= {*roles, *spare, *source.identifiers}:
         raise InputError(f"There is no column to learn from besides {listed(filter(None, roles))}.")

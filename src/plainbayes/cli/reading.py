@@ -30,7 +30,7 @@ def open_data(arguments: Namespace, console: Console, paths: Sequence[str], mode
     if model:
         options |= {name: model.about.get(name) for name in REMEMBERED if options[name] is None}
         options["known_columns"] = _layouts(model, getattr(arguments, "target", None))
-        options["habits"] = _habits(model)
+        options["habits"] = Habits.from_saved(model.about)
         kinds = getattr(model.schema, "kinds", {})
         if list(kinds.values()) == [TEXT] and "target" not in arguments:  # rows to score or learn need their labels
             options["documents"] = *kinds, list(map(str, model.classes.tolist()))
@@ -47,13 +47,6 @@ def _layouts(model: Model, target: str | None) -> list[list[str]]:
         place = int(target) % (len(names) + 1)
         return [[*names[:place], "(target)", *names[place:]]]
     return [names] if names else []
-
-
-def _habits(model: Model) -> Habits:
-    try:
-        return Habits.from_saved(**model.about.get("habits", {}))
-    except (TypeError, ValueError):
-        raise InputError("The model file is damaged: it does not say how to read cells. Train it again.") from None
 
 
 def refuse_misplaced_text(source: Source, model: Model) -> None:

@@ -1,6 +1,7 @@
 """NaiveBayes: one classifier for a table of any mix of columns."""
 
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from typing import Any, Self
 
 from plainbayes.errors import note
@@ -107,7 +108,9 @@ class NaiveBayes(Classifier):
 
     def _first_model(self, X: Any, y: Any, classes: Any, sample_weight: Any) -> Model:
         if is_streamed(X, y):
-            return fitting.fit(self._recipe, stream_of(X, y, sample_weight, kinds=self.kinds), classes=classes)
+            stream = stream_of(X, y, sample_weight, kinds=self.kinds)
+            model = fitting.fit(self._recipe, stream, classes=classes)
+            return replace(model, about=stream.source.habits.saved()) if hasattr(stream, "source") else model
         return self._recipe.fit(X, y, sample_weight, classes)
 
     def _saved_parameters(self) -> dict[str, Any]:

@@ -12,7 +12,7 @@ import polars as pl
 
 from plainbayes.errors import InputError, listed, note, quoted, suggestion
 from plainbayes.files.atomic import PathLike
-from plainbayes.files.cells.columns import ColumnReader, ColumnType
+from plainbayes.files.cells.columns import ColumnReader, ColumnType, is_plain
 from plainbayes.files.cells.habits import Habits
 from plainbayes.files.formats.delimited import Delimited
 from plainbayes.files.formats.folder import Documents
@@ -112,6 +112,13 @@ class Source:
         """How the input was read, such as "semicolon-separated, UTF-8, with a header, decimal comma"."""
         ways = dict.fromkeys(", ".join(reader.describe()) or "a Polars frame" for reader in self._readers)
         return f"{len(self._readers):,} files: " * (len(self._readers) > 1) + "; ".join(ways)
+
+    @property
+    def plain_columns(self) -> list[str]:
+        """Those that no file stores as lists or the like."""
+        stored = [pair for reader in self._readers for pair in (reader.schema or {}).items()]
+        others = {name for name, dtype in stored if not is_plain(dtype) or dtype == pl.Binary}
+        return [name for name in self.columns if name not in others]
 
     @property
     def habits(self) -> Habits:

@@ -37,7 +37,7 @@ class Model(Record, tag="model"):
     allowed: Array | None = None  # the labels that `learn` accepts; None takes any
     threshold: tuple[Any, float] | None = None  # of two classes, predict this one from this probability up
     peak: Floats | None = None  # the most that each class weighed before rows were forgotten
-    about: dict[str, Any] = field(default_factory=dict)  # what the command line knows of the training file
+    about: dict[str, Any] = field(default_factory=dict)  # what is known of the training file
 
     @classmethod
     def empty(cls, schema: Schema, classes: Array, prior: Prior, parts: tuple[Part, ...], **rest: Any) -> Self:

@@ -13,7 +13,7 @@ from plainbayes.errors import InputError, listed, note, quoted
 from plainbayes.families.labels import Labels
 from plainbayes.families.prior import Prior
 from plainbayes.model.automatic.choosing import choose_features
-from plainbayes.model.automatic.method import fit_weights
+from plainbayes.model.automatic.method import fit_weights, refit_weights
 from plainbayes.model.automatic.table_part import TablePart
 from plainbayes.model.automatic.text import WeightedWords
 from plainbayes.model.core import Model
@@ -71,9 +71,7 @@ class Recipe:
             return model
         if not thinned:
             sample, labels = self.thinned(sample, labels)
-        # The counts of all rows would hold the rest of each row's group, so those weights stay as planned.
-        if group_column(getattr(model.schema, "left_out", {})) is None:
-            model = fit_weights(model, sample, relabelled(labels, model.classes))
+        model = refit_weights(model, sample, relabelled(labels, model.classes))
         return replace(model, weighed_on=float(model.class_count.sum()))
 
     def thinned(self, table: Table, labels: Labels, keys: Array | None = None) -> tuple[Table, Labels]:
@@ -123,6 +121,8 @@ class Recipe:
 
     def _schema(self, sample: Table, binned: Collection[str]) -> TableSchema:
         kinds, left_out = choose_kinds(sample, self.kinds, binned)
+        if self.method == "gaussian" and {NUMBER, DATE}.isdisjoint(kinds.values()):  # so a counter is all that it has
+            kinds, left_out = choose_kinds(sample, self.kinds, sample.names)
         for name, kind in list(kinds.items()):
             if self.method == "categorical" and kind != TEXT:
                 kinds[name] = CATEGORY

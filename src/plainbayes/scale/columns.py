@@ -6,6 +6,7 @@ from typing import Any
 import polars as pl
 
 from plainbayes.errors import InputError, listed
+from plainbayes.files.cells.habits import Habits
 from plainbayes.files.source import Data, Source
 from plainbayes.model.core import Model
 from plainbayes.model.tables.kinds import CATEGORY, NUMBER, TEXT
@@ -16,7 +17,10 @@ from plainbayes.scale.column_types import Types, type_for
 def opened(data: Source | Data, model: Model | None = None) -> Source:
     if isinstance(data, Source):
         return data
-    return Source(data, known_columns=[model.schema.names] if model and model.schema.names else ())
+    if model is None:
+        return Source(data)
+    names = model.schema.names
+    return Source(data, known_columns=[names] if names else (), habits=Habits.from_saved(model.about))
 
 
 def column_types(model: Model, source: Source, without: Sequence[str] = ()) -> Types:

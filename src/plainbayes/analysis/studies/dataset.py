@@ -1,5 +1,6 @@
 """Labelled rows in memory, and which of them belong together."""
 
+from collections.abc import Mapping
 from os import PathLike
 from typing import Any, NamedTuple
 
@@ -11,6 +12,7 @@ from plainbayes.families.labels import Labels
 from plainbayes.libraries import is_from, is_sparse
 from plainbayes.model.inputs.distinct import distinct
 from plainbayes.model.inputs.labels import read_labels
+from plainbayes.model.inputs.shapes import column_names
 from plainbayes.model.tables.copies import copied_rows
 from plainbayes.model.tables.groups import firsts_of, groups_by
 from plainbayes.model.tables.kinds import TEXT, group_column
@@ -72,7 +74,12 @@ def find_groups(data: Dataset, groups: Any, model: Any) -> Array:
         if np.shape(groups) != each.shape:
             raise InputError(f"groups has the shape {np.shape(groups)}, but X needs ({data.n_rows},).")
         return firsts_of(distinct(np.asarray(groups)).codes)
-    if not (typed := typed_columns(data.X, data.labels, getattr(model, "kinds", None))):
+    kinds = getattr(model, "kinds", None)
+    while is_from("sklearn.pipeline", "Pipeline", model):  # its earlier steps may make other columns than X has
+        model, names = model[-1], column_names(data.X) or ()
+        given = getattr(model, "kinds", None)
+        kinds = {name: kind for name, kind in given.items() if name in names} if isinstance(given, Mapping) else None
+    if not (typed := typed_columns(data.X, data.labels, kinds)):
         return each
     table, kinds, left_out = typed
     if (group := group_column(left_out)) is not None:

@@ -21,6 +21,10 @@ _FRACTION = re.compile(r"-?\d*\.\d+")
 _PROSE_BYTES = 60  # stored text that is longer than this on average is left exactly as it is
 
 
+def is_plain(dtype: pl.DataType) -> bool:
+    return not dtype.is_nested() and dtype not in (pl.Object, pl.Duration)
+
+
 class ColumnReader:
     """Converts a column's batches. The first values choose an inferred type; later ones can make it text.
 
@@ -68,7 +72,7 @@ class ColumnReader:
         cells = cells.alias("")  # Polars takes some names for patterns
         if self._is_typed and (kept := self._as_stored(cells)) is not None:
             return kept
-        if cells.dtype.is_nested() or cells.dtype in (pl.Object, pl.Duration):
+        if not is_plain(cells.dtype):
             raise InputError(f"Column {quoted(self._name)} holds {cells.dtype}, not plain values.")
         cells = cells.cast(pl.String)
         self._reader = self._reader or self._choose_reader(cells, decimal)

@@ -1,35 +1,36 @@
 """How the training file wrote its cells, which settles what a later file leaves open."""
 
-import math
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self
 
 import polars as pl
 
-_LARGEST_FRACTION = 2  # the usual size of numbers that may be a workbook's percentages
+from plainbayes.errors import InputError
+
+_LARGEST_FRACTION = 10  # 1,000%
 
 
 class Scale(NamedTuple):
-    """A workbook holds 86% as 0.86, and text as 86 with a sign."""
+    """Of numbers that have a percent sign, or are from a workbook, which holds 86% as 0.86."""
 
     has_sign: bool
-    size: float  # the usual one, zeros aside; 0 if unknown
+    largest: float  # roughly
 
     @classmethod
     def of(cls, values: pl.Series, has_sign: bool) -> Self:
-        sizes = [abs(value) for value in values.filter(values != 0).head(50).to_list()]
-        return cls(has_sign, float(f"{sorted(sizes)[len(sizes) // 2]:.1g}") if sizes else 0.0)
+        return cls(has_sign, float(f"{values.cast(pl.Float64).abs().max() or 0:.2g}"))  # type: ignore[str-bytes-safe]
 
     @property
     def may_be_percent(self) -> bool:
-        return self.has_sign or 0 < self.size <= _LARGEST_FRACTION
+        return self.has_sign or self.largest <= _LARGEST_FRACTION
 
     def factor_for(self, later: "Scale") -> float:
-        """100 or 0.01 if only one has the sign and that brings the later numbers nearer to these, or else 1."""
-        if self.has_sign == later.has_sign or not self.may_be_percent or not self.size * later.size:
+        """What brings the later numbers to this scale. A workbook may also hold 86% as a plain 86."""
+        if self.has_sign == later.has_sign or not self.may_be_percent:
             return 1
-        factor, gap = 100 if self.has_sign else 0.01, math.log(later.size) - math.log(self.size)
-        return factor if abs(gap + math.log(factor)) < abs(gap) else 1
+        if later.has_sign:
+            return 0.01
+        return 100 if later.largest <= max(2, self.largest / 50) else 1
 
 
 @dataclass
@@ -38,9 +39,15 @@ class Habits:
     scales: dict[str, Scale] = field(default_factory=dict)  # of the columns that may hold percentages
 
     def saved(self) -> dict[str, Any]:
-        return {"day_first": self.day_first, "scales": {name: tuple(scale) for name, scale in self.scales.items()}}
+        """For a model's `about`."""
+        scales = {name: tuple(scale) for name, scale in self.scales.items()}
+        return {"habits": {"day_first": self.day_first, "scales": scales}} if self != Habits() else {}
 
     @classmethod
-    def from_saved(cls, day_first: Any = None, scales: Any = ()) -> Self:
-        scales = {name: Scale(bool(sign), abs(float(size))) for name, (sign, size) in dict(scales).items()}
-        return cls(None if day_first is None else bool(day_first), scales)
+    def from_saved(cls, about: dict[str, Any]) -> Self:
+        try:
+            saved = about.get("habits", {"day_first": None, "scales": {}})
+            scales = {name: Scale(bool(sign), float(largest)) for name, (sign, largest) in saved["scales"].items()}
+            return cls(saved["day_first"] and bool(saved["day_first"]), scales)
+        except (AttributeError, LookupError, TypeError, ValueError):
+            raise InputError("The model file is damaged: it does not say how to read cells. Train it again.") from None

@@ -55,10 +55,10 @@ class NumberReader(CellReader):
 
     def on_one_scale(self, values: pl.Series, in_workbook: bool) -> pl.Series:
         """The batch just read, with percentages as the earlier ones were."""
-        if not (self._has_sign or in_workbook):
+        if not (self._has_sign or in_workbook) or not _filled(values):
             return values
         own = Scale.of(values, self._has_sign)
-        self.scale = self.scale if self.scale and self.scale.size else own
+        self.scale = self.scale or own
         if (factor := self.scale.factor_for(own)) == 1:
             return values
         example = "0.86 as 86%" if factor > 1 else "86% as 0.86"

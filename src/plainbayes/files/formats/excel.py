@@ -34,8 +34,9 @@ class Sheet(GridReader):
             grid = pl.DataFrame(map(_in_full, grid.get_columns(), numbers.get_columns()))
             if grid.height and zipfile.is_zipfile(path) and (merges := find_merges(path, sheet.name)):
                 first_row = book.load_sheet(sheet.name, header_row=None, skip_rows=0).height - grid.height
-                grid = filled_down(grid, merges, first_row, sheet.selected_columns[0].absolute_index)
-                self.remarks.append(f"Gave the value of each merged cell in {name} to all of its rows")
+                stored, grid = grid, filled_down(grid, merges, first_row, sheet.selected_columns[0].absolute_index)
+                if not grid.equals(stored):
+                    self.remarks.append(f"Gave the value of each merged cell in {name} to all of its rows")
         self.facts.append(f"Excel, sheet {quoted(sheet.name)}")
         start = self.find_table(list(map(list, grid.head(HEAD_ROWS).fill_null("").rows())), options.header, known)
         self._grid = grid.slice(start)

@@ -50,7 +50,7 @@ class GridReader(Reader):
         if above := [next(filter(None, row)) for row in rows[:top] if any(row)]:
             self.remarks.append(f"Skipped the rows above the table in {self.name}: {listed(above, 3)}")
             self.facts.append(f"{top} {'row' if top == 1 else 'rows'} skipped at the top")
-        if header and len(body) > 1 and is_units(rows[start], body[1:], numeric):
+        if header and len(body) > 1 and is_units(rows[start], rows[top], body[1:], numeric):
             units = listed(filter(None, rows[start]), 3)
             self.remarks.append(f"Skipped the row under the header of {self.name} as units: {units}")
             start += 1

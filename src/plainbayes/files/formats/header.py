@@ -102,17 +102,17 @@ def _counts_up(cells: list[str], next_cells: list[str]) -> bool:
     return is_run(list(filter(None, cells)), 4) and not is_run(next_cells, 1)
 
 
-def is_units(row: list[str], body: list[list[str]], numeric: list[int]) -> bool:
+def is_units(row: list[str], header: list[str], body: list[list[str]], numeric: list[int]) -> bool:
     """Whether a row has words over the numbers, and nothing that occurs further down."""
     words = [row[place] for place in numeric if is_word(row[place])]
     if all(word.strip("-–—./") == "" for word in words):
         return False
     for place in set(range(len(row))).difference(numeric):
         # A pupil who was absent from every test has an ID or a name like those of the others.
-        is_like_others = row[place] and 2 * sum(_shape(other[place]) == _shape(row[place]) for other in body) >= len(
-            body
-        )
-        if is_like_others and (len(set(words)) == 1 or "9" in _shape(row[place])):
+        cell, others = row[place], [other[place] for other in body]
+        is_name = cell not in ("", header[place]) and len(set(others)) > 0.8 * len(others)
+        is_like_others = is_name and 2 * list(map(_shape, others)).count(_shape(cell)) >= len(others)
+        if is_like_others and (len(set(words)) == 1 or "9" in _shape(cell)):
             return False
     return (
         len(words) >= min(2, max(n_filled(row), 1))

@@ -1,4 +1,4 @@
-"""Cells of an .xlsx sheet that are merged over several rows, whose value is stored in the top one alone."""
+"""Cells of an .xlsx sheet that are merged down one column, whose value is stored in the top one alone."""
 
 import re
 import zipfile
@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 import numpy as np
 import polars as pl
 
-_RANGE = re.compile(rb"""mergeCell ref=["']([A-Z]{1,3})(\d{1,7}):[A-Z]{1,3}(\d{1,7})""")
+_RANGE = re.compile(rb"""mergeCell ref=["']([A-Z]{1,3})(\d{1,7}):\1(\d{1,7})""")
 
 
 class Merge(NamedTuple):
@@ -47,6 +47,8 @@ def filled_down(grid: pl.DataFrame, merges: list[Merge], first_row: int, first_c
     columns, rows = grid.get_columns(), np.arange(grid.height)
     is_empty = grid.select(pl.all_horizontal(pl.all().is_null())).to_series()
     for place in set(places.tolist()).intersection(range(grid.width)):
+        if columns[place].count() < 2:  # a note beside the table, with no header over it
+            continue
         own = (places == place) & (tops >= 0)
         is_under = np.sort(tops[own]).searchsorted(rows) > np.sort(bottoms[own]).searchsorted(rows)
         above = columns[place].gather(np.maximum.accumulate(np.where(is_under, 0, rows)))

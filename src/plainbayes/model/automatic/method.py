@@ -3,13 +3,21 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+import numpy as np
+
 from plainbayes.families.labels import Labels
 from plainbayes.model.automatic.growing import grow
 from plainbayes.model.automatic.held_out import hold_out_by_part
 from plainbayes.model.automatic.table_part import TablePart
 from plainbayes.model.automatic.weights import WeightedPart, WeightFit
 from plainbayes.model.core import Model
+from plainbayes.model.tables.copies import copied_rows
+from plainbayes.model.tables.groups import groups_by, usual_size, without_placeholders
+from plainbayes.model.tables.kinds import group_column
+from plainbayes.model.tables.schema import TableSchema
 from plainbayes.model.tables.table import Table
+
+_MANY_COPIES = 1.2  # of the usual row, itself included
 
 
 def fit_weights(model: Model, sample: Table, labels: Labels, growing: bool = False) -> Model:
@@ -36,3 +44,23 @@ def fit_weights(model: Model, sample: Table, labels: Labels, growing: bool = Fal
         fit.solve()
     fit.temper()
     return replace(model, parts=tuple(offers[part]() for part in parts), offsets=fit.offsets)
+
+
+def refit_weights(model: Model, sample: Table, labels: Labels) -> Model:
+    """The weights for a model that has counted more rows than the sample that it was planned on.
+
+    Where rows come in groups or copies, those counts hold a row's like, which the sample lacks and so cannot leave out.
+    The planned weights then stay, and one observation weighs as much as a whole group.
+    """
+    schema, share = model.schema, min(float(labels.totals.sum() / model.class_count.sum()), 1.0)
+    assert isinstance(schema, TableSchema)
+    group = group_column(schema.left_out)
+    groups = copied_rows(sample, schema.kinds, share) if group is None else groups_by(sample.column(group))
+    if groups is None:
+        return fit_weights(model, sample, labels)
+    groups = without_placeholders(groups)
+    if group is None and usual_size(groups, share) < _MANY_COPIES:
+        return fit_weights(model, sample, labels)
+    growth = np.clip(usual_size(groups, share) * len(np.unique(groups)) / len(groups), 1, 1 / share).item()
+    parts = (replace(part, unit=part.unit * growth) if isinstance(part, TablePart) else part for part in model.parts)
+    return replace(model, parts=tuple(parts))

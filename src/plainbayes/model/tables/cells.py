@@ -70,8 +70,6 @@ def as_category(cell: Any) -> str | None:
         return str(single) if float(single) == float(cell) else str(float(cell))  # a widened float32 0.1 is still 0.1
     if isinstance(cell, datetime) and cell.time() == time():
         return str(cell.date())
-    if isinstance(cell, timedelta):  # pandas words its own differently
-        return str(timedelta(cell.days, cell.seconds, cell.microseconds))
     return cell.decode(errors="backslashreplace") if isinstance(cell, bytes) else str(cell)
 
 

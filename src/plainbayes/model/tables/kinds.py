@@ -13,16 +13,13 @@ from plainbayes.model.tables.table import Table
 from plainbayes.records import Array
 
 NUMBER, CATEGORY, DATE, TEXT, IGNORE, GROUP = KINDS = ("number", "category", "date", "text", "ignore", "group")
-IDENTIFIER, GROUPING = "an identifier", "names groups of rows that are held out together"
+IDENTIFIER, GROUPING = "an identifier", "groups the rows; to learn from it, give it the kind category"
 
 _SAMPLE = 2_000  # rows that decide a kind
 _FEWEST_IDS = 30  # among fewer rows, real categories may all differ too
 _FEWEST_ROW_NUMBERS, _FEWEST_SINGLE_STEPS = 50, 15
-_ID_NAME = re.compile(r"(?:^|[^a-z])(?:id|uuid|guid|unnamed: 0)$|^id[^a-z]|^$|[编序学工账帐单]号")
+ID_NAME = re.compile(r"(?:^|[^a-z])(?:id|uuid|guid|unnamed: 0)$|^id[^a-z]|^$|[编序学工账帐单]号")
 _MAYBE_ID_NAME = re.compile(r"id$|(?:^|[^a-z])(?:key|index|no|nr|number|row)$")  # also "paid" and "price index"
-_SUBJECT_NAME = re.compile(
-    r"(?:^|[^a-z])(?:name|person|patient|subject|participant|student|pupil|employee|customer|user)\W*$|姓名|[卡案历]号"
-)
 _ISO_DATE = re.compile(r"\s*\d{4}[-/]\d\d[-/]\d\d")
 _LEADING_ZERO = re.compile(r"\s*0\d")
 # Two characters of a script without spaces carry about one word.
@@ -102,17 +99,8 @@ def _rises(values: Array) -> bool:
     return bool((values[1:] > values[:-1]).all() and np.isfinite(values).all())
 
 
-def _spaced(name: str) -> str:
+def spaced(name: str) -> str:
     return re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower().rstrip(". ")
-
-
-def is_named_like_id(name: str) -> bool:
-    return bool(_ID_NAME.search(_spaced(name)))
-
-
-def may_name_subjects(name: str) -> bool:
-    spaced = _spaced(name)
-    return any(pattern.search(spaced) for pattern in (_ID_NAME, _MAYBE_ID_NAME, _SUBJECT_NAME))
 
 
 def group_column(left_out: Mapping[str, str]) -> str | None:
@@ -121,15 +109,15 @@ def group_column(left_out: Mapping[str, str]) -> str | None:
 
 def _is_numbering(sample: Column, n_rows: int) -> bool:
     """Whether numbers only name the rows. The less the column's name says so, the more its values must."""
-    name = _spaced(sample.name)
-    if not (_ID_NAME.search(name) or _MAYBE_ID_NAME.search(name)):
+    name = spaced(sample.name)
+    if not (ID_NAME.search(name) or _MAYBE_ID_NAME.search(name)):
         return False
     values = sample.numbers().astype(np.float64)
     values = values[~np.isnan(values)]
     if len(values) < 10 or (values != np.rint(values)).any():
         return False
     differ = len(np.unique(values)) >= 0.9 * len(values)  # some rows may be there twice
-    return differ and bool(_ID_NAME.search(name) or 0.8 * n_rows < np.ptp(values) < 3 * n_rows)
+    return differ and bool(ID_NAME.search(name) or 0.8 * n_rows < np.ptp(values) < 3 * n_rows)
 
 
 def n_words(cells: list[str]) -> float:
@@ -151,7 +139,7 @@ def _kind_of_cells(sample: Column, table: Table) -> str:
         return DATE
 
     all_differ = len(cells) == n_rows
-    if all_differ and n_rows >= 10 and is_named_like_id(sample.name):
+    if all_differ and n_rows >= 10 and ID_NAME.search(spaced(sample.name)):
         return IDENTIFIER
     # Numbers that were read as strings, perhaps for the sake of a few cells. A few digit strings are codes.
     readable = numbers.count(None) <= len(cells) // 20 and not any(map(_LEADING_ZERO.match, strings))

@@ -1,6 +1,7 @@
 """A table's columns as the matrices that the families read."""
 
 from collections.abc import Sequence
+from datetime import timedelta
 from itertools import repeat
 from typing import Any
 
@@ -76,8 +77,10 @@ def _row_numbers(table: Table, row: Sequence[Any], names: Sequence[str]) -> list
 def _row_codes(table: Table, row: Sequence[Any], names: Sequence[str], levels: Sequence[Levels], gap: int) -> list[int]:
     codes, places = [], table.places
     for name, known in zip(names, levels, strict=True):
-        category = as_category(row[places[name]])
+        category = as_category(cell := row[places[name]])
         code = gap if category is None else known.places.get(category)
+        if code is None and isinstance(cell, timedelta):  # a whole column gives Python's, which pandas words otherwise
+            code = known.places.get(str(timedelta(cell.days, cell.seconds, cell.microseconds)))
         if code is None:
             code = known.nearest(category or "")
             note_strangers(name, int(code < 0), int(code >= 0))
