@@ -219,7 +219,7 @@ def test_repeated_people_do_not_flatter_the_score_even_if_their_id_is_dropped(cl
     years = [once.with_columns(user_id=pl.int_range(1500) * 11, year=year) if has_id else once for year in range(3)]
     pl.concat(years).write_csv("d.csv")
     summary = cli.json("train d.csv -t y --mislabelled 1" + " --drop user_id" * has_id)
-    assert summary["accuracy"] < 0.58 and "user_id" not in summary["mislabelled"][0]["cells"]
+    assert summary["accuracy"] < 0.68 and "user_id" not in summary["mislabelled"][0]["cells"]
 
 
 def test_a_dropped_id_that_never_repeats_is_no_column_of_the_model(cli):

@@ -13,6 +13,7 @@ import xlsxwriter
 
 from plainbayes import InputError, read_table
 from plainbayes.files import source as source_module
+from plainbayes.files.cells.habits import Habits
 from plainbayes.files.source import Source
 
 pytestmark = pytest.mark.filterwarnings("ignore::plainbayes.DataNote")
@@ -256,3 +257,9 @@ def test_a_merged_note_beside_the_table_is_no_column(read, tmp_path, cells):
             sheet.write_row(number, 0, row)
         sheet.merge_range(cells, "Checked in March")
     assert list(read(path).columns) == ["a", "b"]
+
+
+def test_dates_read_in_the_usual_order_are_not_contradicted_silently(tmp_path, small_batches):
+    (path := tmp_path / "d.csv").write_text("day\n" + "01/02/2024\n" * 2000 + "13/02/2024\n")
+    with pytest.raises(InputError, match="--day-first"):
+        Source(path, habits=Habits(day_first=False)).select({"day": "date"}).read()

@@ -39,6 +39,7 @@ class DateReader(CellReader):
         self.ambiguity: str | None = None  # says why, if the order of day and month is unknown
         self.shown_day_first: bool | None = None  # if the cells themselves have shown it
         self._day_first, self._usual_day_first = options.day_first, usual_day_first
+        self._has_assumed = False  # whether a batch was read in the usual order for want of a sign
         self._with_times = with_times
         self._cells = self._words = 0
 
@@ -76,9 +77,12 @@ class DateReader(CellReader):
         if self._day_first is None:
             if by_day.null_count() != by_month.null_count():
                 self._day_first = self.shown_day_first = by_day.null_count() < by_month.null_count()
+                if self._has_assumed and self._day_first != self._usual_day_first:
+                    self.ambiguity = f"Late dates of {self.name} have day and month in another order than in training"
             elif match[1] == ".":  # no country writes month.day.year
                 self._day_first = True
             elif self._usual_day_first is not None:
+                self._has_assumed |= (by_day != by_month).any()
                 return by_day if self._usual_day_first else by_month
             elif len(differing := cells.filter(by_day != by_month)):
                 self.ambiguity = f"Day or month may be first in {quoted(differing[0])} of {self.name}"

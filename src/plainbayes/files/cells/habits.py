@@ -49,5 +49,5 @@ class Habits:
             saved = about.get("habits", {"day_first": None, "scales": {}})
             scales = {name: Scale(bool(sign), float(largest)) for name, (sign, largest) in saved["scales"].items()}
             return cls(saved["day_first"] and bool(saved["day_first"]), scales)
-        except (AttributeError, LookupError, TypeError, ValueError):
+        except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError):
             raise InputError("The model file is damaged: it does not say how to read cells. Train it again.") from None

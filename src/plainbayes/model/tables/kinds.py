@@ -47,9 +47,8 @@ def choose_kinds(
     reasons = {IGNORE: "as asked", IDENTIFIER: IDENTIFIER, GROUP: GROUPING}
     guessed = [name for name, kind in found.items() if kind == NUMBER and name not in fixed and name not in binned]
     counters = [name for name in guessed if _counts_rows(sample.column(name), table)]
-    if len(counters) < sum(
-        kind not in reasons for kind in found.values()
-    ):  # else they are what the user is asking about
+    n_used = sum(kind not in reasons for kind in found.values())
+    if len(counters) < n_used:  # or else they are what the user is asking about
         found |= dict.fromkeys(counters, IDENTIFIER)
     kinds = {name: kind for name, kind in found.items() if kind not in reasons}
     return kinds, {name: reasons[kind] for name, kind in found.items() if kind in reasons}
