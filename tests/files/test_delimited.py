@@ -236,7 +236,8 @@ def test_quotes_are_judged_alike_at_every_offset():
     ("row", "is_data"),
     [
         ("S9001,Ann Lee,-,-", True),
-        (",,-,-", True),
+        (",,-,-", False),
+        ("id,name,-,-", False),
         ("S9001,,unknown,absent", True),
         (",Ann Lee,absent,absent", True),
         (",,points,points", False),

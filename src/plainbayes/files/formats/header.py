@@ -9,6 +9,7 @@ from statistics import median_high
 from plainbayes.files.cells.categories import name_key
 from plainbayes.files.cells.reader import GAPS
 
+_DASHES = "-–—./"
 _NO_NAME = re.compile(r"column_\d+")
 NUMBER = re.compile(r"[$€£¥]?[-+]?[.,]?\d[\d.,:/\s-]*(?:[eE][-+]?\d+|T[\d:.+Z-]+)?[%€]?")  # or a date
 
@@ -105,7 +106,8 @@ def _counts_up(cells: list[str], next_cells: list[str]) -> bool:
 def is_units(row: list[str], header: list[str], body: list[list[str]], numeric: list[int]) -> bool:
     """Whether a row has words over the numbers, and nothing that occurs further down."""
     words = [row[place] for place in numeric if is_word(row[place])]
-    if all(word.strip("-–—./") == "" for word in words):
+    says_more = any(cell.strip(_DASHES) and cell != name for cell, name in zip(row, header, strict=True))
+    if says_more and not any(word.strip(_DASHES) for word in words):  # data whose numbers are all missing
         return False
     for place in set(range(len(row))).difference(numeric):
         # A pupil who was absent from every test has an ID or a name like those of the others.
