@@ -35,4 +35,5 @@ def test_it_is_kept_if_asked_for_or_if_there_is_nothing_else():
     assert pb.evaluate(pb.NaiveBayes(kinds={"pupil": "number"}), X, y).accuracy > 0.9
     assert pb.evaluate(pb.NaiveBayes(bins={"pupil": [150.5]}), X, y).accuracy > 0.9
     assert pb.NaiveBayes(method="gaussian").fit(X.drop("noise"), y).kinds_ == {"pupil": "number"}
+    assert pb.evaluate(pb.NaiveBayes(method="gaussian"), X.drop("noise"), y).accuracy > 0.9
     assert pb.evaluate(pb.NaiveBayes(method="textbook"), np.arange(600).reshape(300, 2), y).accuracy > 0.9

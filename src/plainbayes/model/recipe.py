@@ -3,7 +3,7 @@
 1. `plan` chooses the layout from a sample. 2. `Model.learn` counts every row. 3. `calibrate` fits the weights.
 """
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -106,7 +106,7 @@ class Recipe:
 
     def _layout(self, sample: Table, labels: Labels) -> tuple[TableSchema, tuple[Part, ...]]:
         edges, reading = by_column(sample, self.bins, "bins"), self._word_reading()
-        schema, alpha = self._schema(sample, edges), non_negative(self.alpha, "alpha")
+        schema, alpha = self._schema(sample), non_negative(self.alpha, "alpha")
         if self.method != "auto":
             if edges:
                 raise InputError(f"Only the auto method has bins, and this is the {self.method} method.")
@@ -119,10 +119,15 @@ class Recipe:
         texts = tuple(WeightedWords.empty(name, *reading) for name in sorted(schema.columns(TEXT)))
         return schema, (TablePart.empty(features), *texts) if features else texts
 
-    def _schema(self, sample: Table, binned: Collection[str]) -> TableSchema:
-        kinds, left_out = choose_kinds(sample, self.kinds, binned)
+    def columns_of(self, table: Table) -> tuple[dict[str, str], dict[str, str]]:
+        """`choose_kinds` under these settings."""
+        kinds, left_out = choose_kinds(table, self.kinds, by_column(table, self.bins, "bins"))
         if self.method == "gaussian" and {NUMBER, DATE}.isdisjoint(kinds.values()):  # so a counter is all that it has
-            kinds, left_out = choose_kinds(sample, self.kinds, sample.names)
+            return choose_kinds(table, self.kinds, table.names)
+        return kinds, left_out
+
+    def _schema(self, sample: Table) -> TableSchema:
+        kinds, left_out = self.columns_of(sample)
         for name, kind in list(kinds.items()):
             if self.method == "categorical" and kind != TEXT:
                 kinds[name] = CATEGORY

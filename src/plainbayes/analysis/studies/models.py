@@ -17,8 +17,7 @@ from plainbayes.model.core import Model
 from plainbayes.model.inputs.distinct import distinct
 from plainbayes.model.inputs.labels import places_in
 from plainbayes.model.recipe import Recipe
-from plainbayes.model.tables.groups import with_group_column
-from plainbayes.model.tables.kinds import IDENTIFIER, IGNORE, by_column, choose_kinds
+from plainbayes.model.tables.kinds import IDENTIFIER, IGNORE
 from plainbayes.model.tables.table import Table
 
 
@@ -35,10 +34,10 @@ def without_identifiers(model: Any, data: Dataset) -> Any:
     if not is_ours(model) or not hasattr(model, "kinds"):
         return model
     table = Table.of(data.X)
-    kinds = with_group_column(table, model.kinds, data.labels)
-    used, left_out = choose_kinds(table, kinds, by_column(table, model.bins, "bins"))
+    recipe = Recipe(model.method, model.kinds, model.bins).grouped(table, data.labels)
+    used, left_out = recipe.columns_of(table)
     ignored = {name: IGNORE for name, why in left_out.items() if why == IDENTIFIER}
-    kinds = {**(kinds or {}), **ignored} if used and ignored else kinds
+    kinds = {**(recipe.kinds or {}), **ignored} if used and ignored else recipe.kinds
     return replace(model, kinds=kinds) if isinstance(model, Recipe) else copy(model).set_params(kinds=kinds)
 
 
