@@ -17,8 +17,9 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import LinearSVC
 
 import plainbayes as pb
-from plainbayes.analysis.studies.dataset import Dataset, find_groups
+from plainbayes.analysis.studies.dataset import Dataset
 from plainbayes.analysis.studies.folds import make_folds, make_split
+from plainbayes.analysis.studies.grouping import find_groups
 
 FOLDS = StratifiedKFold(5, shuffle=True, random_state=0)
 

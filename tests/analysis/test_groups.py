@@ -7,7 +7,8 @@ from sklearn.metrics import log_loss
 from sklearn.pipeline import make_pipeline
 
 import plainbayes as pb
-from plainbayes.analysis.studies.dataset import Dataset, find_groups
+from plainbayes.analysis.studies.dataset import Dataset
+from plainbayes.analysis.studies.grouping import find_groups
 from plainbayes.model.tables.kinds import GROUPING
 
 pytestmark = pytest.mark.filterwarnings("ignore::plainbayes.DataNote")

@@ -82,8 +82,7 @@ def read_training(arguments: Namespace, console: Console) -> Training:
     dropped = set(source.columns).difference(chosen_columns(source, arguments, roles).columns)
     kinds = {name: kind for name, kind in kinds.items() if (name not in dropped or kind == GROUP) and name not in roles}
     # A dropped ID is read all the same, since it may show which rows are of one person.
-    spare = [name for name in source.plain_columns if name in dropped and may_name_subjects(name)]
-    spare = [name for name in spare if name not in kinds]
+    spare = [name for name in source.plain_columns if name in dropped and name not in kinds and may_name_subjects(name)]
     chosen = chosen_columns(source, arguments, [*roles, *kinds, *spare])
     if set(chosen.columns) <= {*roles, *spare, *source.identifiers}:
         raise InputError(f"There is no column to learn from besides {listed(filter(None, roles))}.")

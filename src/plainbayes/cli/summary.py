@@ -11,6 +11,7 @@ from plainbayes.cli.labelled import Training
 from plainbayes.cli.reading import how_read, on_a_line, saved_target
 from plainbayes.display import Block, Grid
 from plainbayes.model.core import Model
+from plainbayes.model.tables.kinds import AS_ASKED
 from plainbayes.model.tables.schema import TableSchema
 from plainbayes.scale.examples import Examples
 from plainbayes.scale.sample import Batch
@@ -41,7 +42,7 @@ def training_account(data: Training, model: Model | None = None) -> Account:
         lines.append(["weights", target.weight])
     if model and isinstance(schema := model.schema, TableSchema):
         read = {*schema.names, data.examples.target, data.examples.weight, *data.source.identifiers}
-        left_out = {name: "as asked" for name in data.source.columns if name not in read} | schema.left_out
+        left_out = {name: AS_ASKED for name in data.source.columns if name not in read} | schema.left_out
         lines.append(["model", schema.method])
         lines += [[kind, on_a_line(names)] for kind, names in _grouped(schema.kinds).items()]
         reasons = list(_grouped(left_out).items())

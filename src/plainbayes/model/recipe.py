@@ -54,7 +54,7 @@ class Recipe:
         if sample.shape == table.shape or sample.shape[0] == np.count_nonzero(labels.weights):
             return model
         model = model.counted(model.schema.accept(table), labels)
-        return self.calibrate(model, sample, sample_labels, thinned=True)
+        return self.calibrate(model, sample, sample_labels)
 
     def grouped(self, table: Table, labels: Labels, share: float = 1.0) -> "Recipe":
         """With the kind of any column that names groups of rows. The table holds this `share` of the input."""
@@ -65,12 +65,10 @@ class Recipe:
         model, _ = self._fit_sample(*self.thinned(sample, labels), classes)
         return replace(model.emptied(), weighed_on=0.0)
 
-    def calibrate(self, model: Model, sample: Table, labels: Labels, thinned: bool = False) -> Model:
-        """The model with its weights fitted to the sample, whose rows it has counted."""
+    def calibrate(self, model: Model, sample: Table, labels: Labels) -> Model:
+        """The model with its weights fitted to the `thinned` sample, whose rows it has counted."""
         if self.method != "auto":
             return model
-        if not thinned:
-            sample, labels = self.thinned(sample, labels)
         model = refit_weights(model, sample, relabelled(labels, model.classes))
         return replace(model, weighed_on=float(model.class_count.sum()))
 

@@ -42,7 +42,7 @@ def planned(
     table, labels = recipe.thinned(table, labels, keys)
     empty = recipe.plan(table, labels, declared)
     table = empty.schema.accept(table)
-    return empty, lambda model: recipe.calibrate(model, table, relabelled(labels, model.classes))
+    return empty, lambda model: recipe.calibrate(model, table, labels)
 
 
 def learn(model: Model, stream: Stream) -> Model:

@@ -77,7 +77,7 @@ def value_counts(column: Column) -> tuple[Counter[str], Array | None]:
     counts = Counter[Any]()
     for name, n_rows in zip(names, np.bincount(codes, minlength=len(names)).tolist(), strict=True):
         counts[name] += n_rows
-    return counts, np.array([name is None for name in names]).take(codes) if counts.pop(None, 0) else None
+    return counts, column.named.gaps if counts.pop(None, 0) else None
 
 
 def commonest_first(count: tuple[str, int]) -> tuple[int, str]:

@@ -22,7 +22,7 @@ from plainbayes.files.source import read_table
 from plainbayes.kernels.threads import run_tasks
 from plainbayes.model.tables.cells import as_category
 from plainbayes.model.tables.column import Column
-from plainbayes.model.tables.kinds import CATEGORY, DATE, IGNORE, NUMBER, by_column, choose_kinds
+from plainbayes.model.tables.kinds import AS_ASKED, CATEGORY, DATE, IGNORE, NUMBER, by_column, choose_kinds
 from plainbayes.model.tables.strings import strings
 from plainbayes.model.tables.table import Table
 
@@ -59,7 +59,7 @@ def profile(table: Any, target: Any = None, kinds: Mapping[Any, str] | None = No
         raise InputError("target is the name of one of the table's columns, not the labels themselves.")
     target = None if target is None else next(iter(by_column(table, {target: None}, "target")))
     used, left_out = choose_kinds(table, kinds)
-    kind_of = used | {name: IGNORE if why == "as asked" else "identifier" for name, why in left_out.items()}
+    kind_of = used | {name: IGNORE if why == AS_ASKED else "identifier" for name, why in left_out.items()}
     columns, row_gaps = list(map(table.column, table.names)), np.zeros(table.shape[0], np.int32)
     facts, numbers = [], {}
     for start in range(0, len(columns), 16):  # so that few masks of gaps are held at a time

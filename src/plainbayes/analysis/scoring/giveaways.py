@@ -66,7 +66,7 @@ def find_giveaways(table: Table, kinds: dict[str, str], labels: Labels) -> list[
 def _cells(column: Column, kind: str) -> Array:
     """A code for each category, or for each range of numbers. Gaps have their own, and all text shares one."""
     if kind == TEXT:
-        return np.array([name is None for name in column.named.names], np.intp).take(column.named.codes)
+        return column.named.gaps.astype(np.intp)
     if kind == CATEGORY:
         return column.named.codes.astype(np.intp)
     numbers = column.numbers(kind == DATE)

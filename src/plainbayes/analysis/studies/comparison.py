@@ -13,8 +13,9 @@ from plainbayes.analysis.scoring.evaluation import Evaluation
 from plainbayes.analysis.scoring.giveaways import Giveaway, find_giveaways
 from plainbayes.analysis.scoring.scores import Scores, is_clear_lead
 from plainbayes.analysis.scoring.tally import Tally
-from plainbayes.analysis.studies.dataset import Dataset, find_groups
+from plainbayes.analysis.studies.dataset import Dataset
 from plainbayes.analysis.studies.folds import Fold, make_folds
+from plainbayes.analysis.studies.grouping import find_groups
 from plainbayes.analysis.studies.models import without_identifiers
 from plainbayes.analysis.studies.pilots import FIRST_PILOT, expected_seconds, pilot_seconds, too_slow
 from plainbayes.analysis.studies.trials import Trial, cross_validated, run_folds

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from plainbayes.analysis.studies.dataset import Dataset, find_groups
+from plainbayes.analysis.studies.dataset import Dataset
 from plainbayes.analysis.studies.folds import Fold, make_folds
+from plainbayes.analysis.studies.grouping import find_groups
 from plainbayes.analysis.studies.models import core_of, final_step, fit_copy, is_ours, transformed, without_identifiers
 from plainbayes.analysis.studies.resmoothing import is_smoothed, predictions
 from plainbayes.analysis.studies.trials import cross_validated, in_parts

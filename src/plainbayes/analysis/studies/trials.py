@@ -68,7 +68,7 @@ def run_folds(model: Any, data: Dataset, folds: list[Fold], tally: Tally) -> Ite
             right, predict_seconds = add_answers(fitted, data, fold.held_out, tally)
         rights.append(right)
         yield Trial(fitted, right, fit_seconds, predict_seconds)
-    rows, groups = (np.concatenate(parts) for parts in list(zip(*folds, strict=True))[1:])
+    rows, groups = np.concatenate([fold.held_out for fold in folds]), np.concatenate([fold.groups for fold in folds])
     tally.repeats = repeats(data, rows, groups, np.concatenate(rights))
 
 

@@ -9,8 +9,9 @@ from plainbayes.analysis.scoring.evaluation import Evaluation
 from plainbayes.analysis.scoring.giveaways import giveaways_for
 from plainbayes.analysis.scoring.tally import Tally
 from plainbayes.analysis.scoring.threshold import Goal
-from plainbayes.analysis.studies.dataset import Dataset, find_groups
+from plainbayes.analysis.studies.dataset import Dataset
 from plainbayes.analysis.studies.folds import make_folds, make_split
+from plainbayes.analysis.studies.grouping import find_groups
 from plainbayes.analysis.studies.models import core_of, fit_copy, is_ours, without_identifiers
 from plainbayes.analysis.studies.trials import (
     add_answers,

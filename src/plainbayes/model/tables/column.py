@@ -19,6 +19,11 @@ class Named(NamedTuple):
     codes: Array  # each row's place in `names`
     names: list[str | None]  # None is a gap; a name may stand more than once
 
+    @property
+    def gaps(self) -> Array:
+        """For each row, whether it is one."""
+        return np.array([name is None for name in self.names]).take(self.codes)
+
 
 class Column:
     def __init__(self, name: str, values: Any, is_noted: bool = False) -> None:

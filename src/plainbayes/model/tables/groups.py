@@ -20,7 +20,7 @@ from plainbayes.records import Array
 _FEWEST_GROUPS = 20  # to recognise them by
 _ENOUGH_GROUPS = 100  # to fit weights to
 _MOST_ROWS = 20  # of one subject; a value with more is a category, which new rows will have too
-LEAST_REPEATED = 0.02  # of the rows; fewer move a score by under a point
+LEAST_REPEATED = 0.02  # of the rows; fewer can flatter a score but little
 _COMPARED_COLUMNS = 50
 _MOST_PLACEHOLDERS = 3
 _PERSON = "(?:person|patient|subject|participant|respondent|student|pupil|employee|customer|client|member|user)"
@@ -39,8 +39,8 @@ def firsts_of(keys: Array) -> Array:
 def groups_by(column: Column) -> Array:
     """For each row, the first one with its value. A gap is a group of its own."""
     codes, values = column.distinct
-    is_gap = np.isnan(values) if values.dtype.kind in "fiu" else np.array([name is None for name in column.named.names])
-    return np.where(is_gap.take(codes), np.arange(len(codes)), firsts_of(codes))
+    is_gap = np.isnan(values).take(codes) if values.dtype.kind in "fiu" else column.named.gaps
+    return np.where(is_gap, np.arange(len(codes)), firsts_of(codes))
 
 
 def may_name_subjects(name: str) -> bool:

@@ -13,7 +13,8 @@ from plainbayes.model.tables.table import Table
 from plainbayes.records import Array
 
 NUMBER, CATEGORY, DATE, TEXT, IGNORE, GROUP = KINDS = ("number", "category", "date", "text", "ignore", "group")
-IDENTIFIER, GROUPING = "an identifier", "groups the rows; to learn from it, give it the kind category"
+AS_ASKED, IDENTIFIER = "as asked", "an identifier"
+GROUPING = "groups the rows; to learn from it, give it the kind category"
 
 _SAMPLE = 2_000  # rows that decide a kind
 _FEWEST_IDS = 30  # among fewer rows, real categories may all differ too
@@ -44,7 +45,7 @@ def choose_kinds(
     if n_rows > _SAMPLE:  # at random, because a stride could fall in step with the rows
         sample = table.take(np.sort(np.random.default_rng(0).choice(n_rows, _SAMPLE, replace=False)))
     found = {name: fixed.get(name) or kind_of(sample.column(name), table) for name in table.names}
-    reasons = {IGNORE: "as asked", IDENTIFIER: IDENTIFIER, GROUP: GROUPING}
+    reasons = {IGNORE: AS_ASKED, IDENTIFIER: IDENTIFIER, GROUP: GROUPING}
     guessed = [name for name, kind in found.items() if kind == NUMBER and name not in fixed and name not in binned]
     counters = [name for name in guessed if _counts_rows(sample.column(name), table)]
     n_used = sum(kind not in reasons for kind in found.values())
